@@ -31,6 +31,11 @@ def get(tx: Tx, digest: str) -> bytes:
     return tx.one(_DATA, hash=digest)
 
 
+def find(tx: Tx, digest: str) -> bytes | None:
+    """For a hash that someone typed."""
+    return tx.first(_DATA, hash=digest) if digest.isalnum() else None
+
+
 def remove(tx: Tx, digest: str) -> None:
     """Only for a caller that knows that nothing else refers to it."""
     tx.delete(blobs, hash=digest)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from bot.cards.card import Block, Button, Card
 from bot.cards.powers import slots
 from bot.cards.wording import dotted, listed
-from engine.accounts.book import EVERYONE, Listed
+from engine.accounts.book import Listed
 from engine.accounts.undos import Undo
 from engine.actions.accounts import KINDS
+from engine.org.spec.belongings import EVERYONE
 from engine.org.tree import Org
 from engine.runtime.invitations import MINUTES
 from engine.terms.connector import Connector

@@ -7,8 +7,9 @@ from bot.cards.card import Block, Button, Card, say
 from bot.commands.arguments import Agent, Number, agents, one_of
 from bot.commands.command import Arg, Command, Context, Done, Reply, Services, Show
 from engine.accounts import book
-from engine.accounts.book import EVERYONE, Listed
+from engine.accounts.book import Listed
 from engine.actions import accounts
+from engine.org.spec.belongings import EVERYONE
 from engine.terms.account import Grant, Kind
 from engine.terms.capability import Args
 from engine.terms.refusal import Refusal

@@ -11,11 +11,11 @@ from bot.commands.arguments import Agent, Dollars, Number
 from bot.commands.command import Arg, Command, Context, Done, Reply, Services, Show
 from bot.commands.deciding import confirm
 from engine.actions import changes, granting, policy, steering, talking
-from engine.actions.staffing import edited
 from engine.actions.talking import Message
 from engine.authority import contexts, decisions, rules, weighing
 from engine.authority.verdicts import Inquiry
 from engine.org import spec
+from engine.org.editing import edited
 from engine.org.spec.authority import MOST_ATTACHED, Attachment
 from engine.org.tree import COMPANY
 from engine.terms.capability import Args

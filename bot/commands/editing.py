@@ -18,9 +18,9 @@ from bot.commands.command import Arg, Command, Context, Reply
 from bot.commands.deciding import confirm
 from bot.commands.models import check_name
 from engine.actions import changes, policy
-from engine.actions.staffing import edited, free_id
 from engine.authority import deciders
 from engine.org import spec
+from engine.org.editing import edited, free_id
 from engine.org.spec import Conditions, Decider, Level, Name, Role, Rule, Spec, Triggers
 from engine.org.spec.authority import Autonomy, Test
 from engine.org.tree import COMPANY

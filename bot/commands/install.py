@@ -11,6 +11,7 @@ from engine.actions import housekeeping, organising, staffing
 from engine.authority import rules
 from engine.money import ceilings, owners, totals
 from engine.org import roster
+from engine.org.editing import edited
 from engine.org.spec import CEO, Company, Conditions, Name, Rule
 from engine.org.spec.belongings import zoned
 from engine.terms.amount import Amount
@@ -48,7 +49,7 @@ def new_company(context: Context, args: NewCompany) -> Reply:
 
     if isinstance(spec := file.parse(templates.text(args.template) or "", args.template), Refusal):
         return spec
-    return found(context, staffing.edited(spec, name=args.name), for_another=args.owner == "other")
+    return found(context, edited(spec, name=args.name), for_another=args.owner == "other")
 
 
 def found(context: Context, spec: Company, *, for_another: bool = False) -> Reply:

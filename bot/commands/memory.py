@@ -8,12 +8,13 @@ from bot.cards import memory as cards
 from bot.commands.arguments import Number, project_layers
 from bot.commands.command import Arg, Command, Context, Done, Reply
 from engine.actions import remembering
+from engine.org.spec.belongings import NO_PROJECT
 from engine.org.tree import COMPANY, member_layer
 from engine.terms.capability import Args
 from engine.terms.refusal import Refusal
 from engine.terms.text import fold, shorten
 from engine.work import contracts, memories, tasks
-from engine.work.memories import NO_PROJECT, Memory, Scope
+from engine.work.memories import Memory, Scope
 from engine.work.tasks import Task
 
 _FOR = re.compile(r"for (?P<who>[^:\n]{1,80}):\s*", re.IGNORECASE)

@@ -15,6 +15,7 @@ from bot.commands.command import Arg, Command, Context, Done, Reply, Services, S
 from bot.outbox import queue
 from bot.surface import HasRooms, Place, SurfaceError
 from engine.actions import staffing
+from engine.org.editing import edited
 from engine.org.spec import Span
 from engine.terms.capability import Args
 from engine.terms.refusal import Refusal
@@ -68,7 +69,7 @@ class Colleagues(Args):
 
 
 def colleagues(context: Context, args: Colleagues) -> Reply:
-    teamwork = staffing.edited(context.org.spec.teamwork, colleagues=args.allowed == "on")
+    teamwork = edited(context.org.spec.teamwork, colleagues=args.allowed == "on")
     outcome = staffing.configure(context.tx, context.actor, teamwork=teamwork)
     also = ", and to colleagues in her department" if teamwork.colleagues else " only"
     return outcome if isinstance(outcome, Refusal) else Done(f"A member hands work to those below her{also}.")

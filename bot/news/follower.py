@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from bot.cards.card import say
 from bot.cards.wording import WHERE_THINGS_STAND
-from bot.news import accounts, company, decisions, mcp, meetings, money, reports, restored, routines, tasks
+from bot.news import accounts, company, decisions, mcp, meetings, memory, money, reports, restored, routines, tasks
 from bot.news.audience import Audience, News
-from bot.practices import coding, desk, finance, founding, marketing, product, shipping
+from bot.practices import coding, desk, finance, marketing, product, shipping
 from engine.work import tasks as engine_tasks
 from store import receipts
 from store.database import HOUSE, Database, company_ids
@@ -34,13 +34,13 @@ _NEWS: News = {
     **reports.NEWS,
     **routines.NEWS,
     **meetings.NEWS,
+    **memory.NEWS,
     **accounts.NEWS,
     **mcp.NEWS,
     **restored.NEWS,
     **coding.NEWS,
     **desk.NEWS,
     **finance.NEWS,
-    **founding.NEWS,
     **marketing.NEWS,
     **product.NEWS,
     **shipping.NEWS,

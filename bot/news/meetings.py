@@ -1,9 +1,8 @@
-"""News of meetings, each in a thread of its own, and of a note that a member took in a talk."""
+"""News of meetings, each in a thread of its own."""
 
 from dataclasses import replace
 
 from bot.cards import meetings as cards
-from bot.cards import memory as memory_cards
 from bot.cards.card import Block, Card
 from bot.cards.wording import speaker
 from bot.news.audience import Audience, News
@@ -11,9 +10,8 @@ from bot.outbox import queue
 from bot.outbox.queue import Address, Rank
 from engine.money import totals
 from engine.org.tree import Org
-from engine.work import meetings, memories
+from engine.work import meetings
 from engine.work.meetings import Meeting
-from engine.work.memories import Memory
 from store.receipts import Receipt
 from store.tx import Tx
 
@@ -58,17 +56,9 @@ def _meeting(audience: Audience, receipt: Receipt) -> Meeting:
     return meetings.get(audience.tx, receipt.data["meeting"])
 
 
-def noted(audience: Audience, receipt: Receipt) -> None:
-    """The host shows what was kept, whatever the member says of it."""
-    if isinstance(memory := memories.find(audience.tx, receipt.data["note"]), Memory):
-        for to in audience.answering(receipt.data["origin"], receipt.data["to"]):
-            queue.post(audience.tx, memory_cards.note(audience.org, memory, "Kept as note"), to, Rank.URGENT)
-
-
 NEWS: News = {
     "meeting.called": called,
     "meeting.moved": moved,
     "meeting.said": said,
     "meeting.over": over,
-    "memory.heard": noted,
 }

@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from engine.accounts import vault
 from engine.org.spec import Member
+from engine.org.spec.belongings import EVERYONE
 from engine.org.tree import Org
 from engine.terms.account import Grant, Kind, Needs
 from engine.terms.refusal import Refusal
@@ -24,7 +25,6 @@ from store.tx import Tx
 Scope = Literal["project", "member", "company"]
 """In the order in which a call looks for its account."""
 
-EVERYONE = "*"
 DRAFTS_ONLY = Refusal("drafts_only", "You draft for the support desk, so you may read mail but send nothing to anyone.")
 
 

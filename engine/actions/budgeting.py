@@ -3,13 +3,14 @@
 from dataclasses import replace
 from decimal import ROUND_CEILING, Decimal
 
-from engine.actions import asking, erranding, failing, moving, organising, staffing, timers
+from engine.actions import asking, erranding, failing, moving, organising, timers
 from engine.authority import deciders, decisions
 from engine.authority.decisions import Decision, Matter
 from engine.money import ceilings, notices
 from engine.money.ceilings import HOUSE, OWNER, Ceiling
 from engine.money.holds import Shortfall
 from engine.org import roster
+from engine.org.editing import edited, with_member
 from engine.org.spec import CEO, Budget, Company
 from engine.org.tree import COMPANY, Org, department_layer, member_layer
 from engine.terms.actor import Actor
@@ -184,12 +185,10 @@ def _set(tx: Tx, actor: Actor, ceiling: Ceiling) -> Refusal | None:
 def _with(org: Org, layer: str, settings: dict[str, object]) -> Company:
     spec, (kind, _, name) = org.spec, layer.partition(":")
     if layer == COMPANY:
-        return staffing.edited(spec, budget=staffing.edited(spec.budget, **settings))
+        return edited(spec, budget=edited(spec.budget, **settings))
     if kind in ("department", "project"):
-        parts = (staffing.edited(one, **settings) if one.id == name else one for one in getattr(spec, f"{kind}s"))
-        return staffing.edited(spec, **{f"{kind}s": tuple(parts)})
+        parts = (edited(one, **settings) if one.id == name else one for one in getattr(spec, f"{kind}s"))
+        return edited(spec, **{f"{kind}s": tuple(parts)})
     if kind == "member" and (member := org.members.get(name)):
-        return staffing.with_member(
-            spec, staffing.edited(member, budget=staffing.edited(member.budget or Budget(), **settings))
-        )
+        return with_member(spec, edited(member, budget=edited(member.budget or Budget(), **settings)))
     return spec

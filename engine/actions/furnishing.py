@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from engine.org.spec.belongings import Belongings, Note, Skill
+from engine.org.spec.belongings import NO_PROJECT, Belongings, Note, Skill
 from engine.org.tree import Org
 from engine.work import memories, skills
-from engine.work.memories import NO_PROJECT, Memory
+from engine.work.memories import Memory
 from store import blobs
 from store.query import Query, rows_of
 from store.tables.memory import memories as notes

@@ -6,11 +6,11 @@ from typing import Any, Literal
 from zlib import crc32
 
 from engine.actions import organising
-from engine.actions.staffing import edited, with_member
 from engine.authority import earning
 from engine.authority.decisions import Decision
 from engine.authority.levels import SUGGESTED
 from engine.org import roster
+from engine.org.editing import edited, with_member
 from engine.org.spec import Company, Context, Decider, Levels, Role, Rule, Spec
 from engine.org.spec.authority import Autonomy
 from engine.org.tree import Org

@@ -6,6 +6,7 @@ from engine.actions import organising, staffing
 from engine.money import ledger
 from engine.money.ledger import Entry
 from engine.org import roster
+from engine.org.editing import edited, with_member
 from engine.org.spec import Company
 from engine.org.spec.money import OwnRate
 from engine.org.tree import Org
@@ -18,7 +19,7 @@ from store.tx import Tx
 
 
 def plan_models(org: Org, member: str, models: Sequence[str]) -> Company:
-    return staffing.with_member(org.spec, staffing.edited(org.members[member], models=tuple(models)))
+    return with_member(org.spec, edited(org.members[member], models=tuple(models)))
 
 
 def set_models(tx: Tx, actor: Actor, member: str, models: Sequence[str]) -> Org | Refusal:

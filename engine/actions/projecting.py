@@ -3,8 +3,8 @@
 from typing import Any
 
 from engine.actions import organising
-from engine.actions.staffing import edited, free_id
 from engine.org import roster
+from engine.org.editing import edited, free_id
 from engine.org.spec import Context
 from engine.org.spec.team import Project
 from engine.org.tree import Org

@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from engine.org import roster
+from engine.org.spec.belongings import NO_PROJECT
 from engine.org.spec.memory import MemoryPolicy
 from engine.org.tree import Org
 from engine.terms.actor import Actor
 from engine.terms.refusal import Refusal
 from engine.terms.text import shorten
 from engine.work import artifacts, contracts, memories, tasks
-from engine.work.memories import NO_PROJECT, Memory, Reader, Scope
+from engine.work.memories import Memory, Reader, Scope
 from engine.work.remarks import Remark
 from engine.work.runs import Run
 from engine.work.tasks import Task

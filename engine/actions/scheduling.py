@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any
 
 from engine.actions import assigning, organising
-from engine.actions.staffing import edited, free_id, with_member
 from engine.org import roster
+from engine.org.editing import edited, free_id, with_member
 from engine.org.spec import Company
 from engine.org.spec.routines import Routine
 from engine.org.tree import Org

@@ -1,11 +1,11 @@
 """Hire, fire and move agents, and seat people."""
 
-from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.actions import organising
-from engine.org import roster
-from engine.org.spec import CEO, Company, Department, Member, Role, Spec
+from engine.org import integrity_authority, roster
+from engine.org.editing import edited, free_id, with_member
+from engine.org.spec import CEO, Company, Department, Member, Role
 from engine.org.spec.team import Project
 from engine.org.tree import Org
 from engine.terms.actor import Access, Actor
@@ -13,25 +13,10 @@ from engine.terms.refusal import Refusal
 from engine.terms.text import slug
 from store.tx import Tx
 
-S = TypeVar("S", bound=Spec)
-
 AVATARS = tuple(
     f":{name}:"
     for name in ("fox_face", "owl", "panda_face", "koala", "tiger", "octopus", "turtle", "dolphin", "butterfly", "bee")
 )
-
-
-def edited(spec: S, **changes: Any) -> S:
-    return spec.model_copy(update=changes)
-
-
-def with_member(spec: Company, member: Member) -> Company:
-    return edited(spec, members=tuple(member if one.id == member.id else one for one in spec.members))
-
-
-def free_id(name: str, taken: set[str]) -> str:
-    stem = slug(name)[:34].strip("-") or "member"
-    return next(one for n in count(1) if (one := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
 def plan_hire(org: Org, name: str, role: str, department: str | None, boss: str | None) -> Company:
@@ -62,6 +47,9 @@ def check_fire(org: Org, actor: Actor, member: str) -> Refusal | None:
         return Refusal("ceo", "The CEO's seat cannot be removed.")
     if member not in org.members:
         return Refusal("gone", f"{org.name(member)} has already left.")
+    if any(member in decider.members for _, decider in integrity_authority.deciders(org.spec)):
+        # Taking her off unasked would change how many votes decide.
+        return Refusal("on_committee", f"{org.name(member)} is on a committee. Change that in the company file first.")
     return actor.lacks("ceo" if org.is_person(member) else "configure")
 
 

@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from engine.org.integrity import near_miss
 from engine.org.problem import KeyPath, Problem
 from engine.org.spec import Company
-from engine.org.spec.belongings import Blueprint, Slots
-
-EVERYONE = "*"
-NO_PROJECT = "-"
-MAIN = "SKILL.md"
+from engine.org.spec.belongings import EVERYONE, NO_PROJECT, SKILL_TEXT, Blueprint, Slots
 
 
 def problems(file: Blueprint) -> Iterator[Problem]:
@@ -25,8 +21,9 @@ def problems(file: Blueprint) -> Iterator[Problem]:
             message = 'A member\'s account is hers alone. Remove "member", or else "project" and "grants".'
             yield Problem(("accounts", index, "member"), message)
     for index, skill in enumerate(file.skills):
-        if MAIN not in skill.files:
-            yield Problem(("skills", index, "files"), f'The skill {skill.name} has no text. Add "{MAIN}" to its files.')
+        if SKILL_TEXT not in skill.files:
+            message = f'The skill {skill.name} has no text. Add "{SKILL_TEXT}" to its files.'
+            yield Problem(("skills", index, "files"), message)
 
 
 def _references(file: Blueprint) -> Iterator[tuple[KeyPath, str, str | None]]:

@@ -4,21 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from engine.org.integrity_belongings import MAIN
 from engine.org.package_files import Page
 from engine.org.package_parts import Package, block, resolved, slug_in
 from engine.org.package_team import Team
-from engine.org.spec.belongings import Skill
+from engine.org.spec.belongings import SKILL_TEXT, Skill
 from engine.terms.text import fold, shorten
 
 
 def read(package: Package, team: Team, room: int) -> list[Skill]:
     """`room` is in bytes. Every skill's own text goes in before the files beside any."""
-    pages = package.pages(MAIN)
+    pages = package.pages(SKILL_TEXT)
     holders, texts = _holders(package, team, pages), {}
     for page in pages:
         if (size := len((text := package.texts[page.path] or "").encode())) <= room:
-            texts[page.path], room = {MAIN: text}, room - size
+            texts[page.path], room = {SKILL_TEXT: text}, room - size
         else:
             package.tell("These skills do not fit in a company file. `staffroom skills add` installs one", page.slug)
             page.keys.clear()

@@ -19,6 +19,7 @@ from typing import Literal
 
 from sqlalchemy import select
 
+from engine.org.spec.belongings import NO_PROJECT
 from engine.terms.refusal import Refusal
 from engine.terms.text import fold
 from engine.work import keywords
@@ -28,9 +29,6 @@ from store.tables.memory import memories
 from store.tx import Tx
 
 Scope = Literal["company", "member", "task"]
-
-NO_PROJECT = "-"
-"""The wall of a note that no project's run may read."""
 
 _MOST_WORDS = 32
 _NEWEST = 1_000

@@ -9,8 +9,6 @@ from store.query import Query, rows_of
 from store.tables.mcp import skills
 from store.tx import Tx
 
-MAIN = "SKILL.md"
-
 _COUNTER = "skill"
 """It stays at zero in a company that never had a skill, which so pays for no query."""
 

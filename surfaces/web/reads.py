@@ -13,10 +13,10 @@ from engine.money.totals import Total
 from engine.org import roster
 from engine.org.spec.values import Id
 from engine.org.tree import COMPANY
-from engine.views import company, costs, files, pages, work
+from engine.views import company, costs, pages, work
 from engine.work import artifacts, contracts, tasks
 from engine.work.tasks import State
-from store import receipts
+from store import blobs, receipts
 from store.tx import Tx
 from surfaces.web import answers
 from surfaces.web.answers import Cost, Page
@@ -97,7 +97,7 @@ async def get_task(caller: Calling, number: int) -> answers.WholeTask:
 @routes.get("/files/{digest}", response_class=Response, responses={200: {"content": {"application/octet-stream": {}}}})
 async def get_file(caller: Calling, digest: str) -> Response:
     """The bytes of a file, by the hash that a result or a card gives."""
-    if not digest.isalnum() or (data := await caller.read(partial(files.find, digest=digest))) is None:
+    if (data := await caller.read(partial(blobs.find, digest=digest))) is None:
         raise HTTPException(404, "There is no such file.")
     return Response(data, media_type="application/octet-stream")
 

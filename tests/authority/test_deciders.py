@@ -117,6 +117,7 @@ async def test_a_person_on_a_committee_casts_one_vote(shop):
         await act(c, person, lambda tx, actor: deciding.decide(tx, actor, decisions.get(tx, 1), "Approve"))
     await c.task(1, "done")
     assert shop.done == ["bo@example.com"]
+    assert (await c.do("/fire sam")).code == "on_committee"
 
 
 async def test_dropping_the_task_ends_the_vote(shop):

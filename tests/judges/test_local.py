@@ -109,7 +109,5 @@ async def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     assert "scripts/install judge" in (await LocalJudge().kinds("Blue or green?", TRAINED)).message
 
 
-async def test_it_refuses_what_it_cannot_judge():
-    judge = LocalJudge()
-    assert (await judge.kinds("x" * (MOST_CHARACTERS + 1), TRAINED)).code == "matter_too_long"
-    assert (await judge.probability("Is this wise?", "Blue or green?")).code == "judge_cannot_answer"
+async def test_it_refuses_a_matter_that_is_too_long():
+    assert (await LocalJudge().kinds("x" * (MOST_CHARACTERS + 1), TRAINED)).code == "matter_too_long"

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 import pytest
 
 from engine.actions import deciding, organising, projecting
-from engine.actions.staffing import edited
 from engine.authority import decisions
 from engine.org import roster
+from engine.org.editing import edited
 from engine.org.spec import Member
 from engine.practices.marketing import dispatch
 from tests.harness.company import Company

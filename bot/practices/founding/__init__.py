@@ -1,7 +1,5 @@
 """Make a company from a template, a file or a description, and tell it about the business."""
 
-from bot.news.audience import News
 from bot.practices.founding import adopting, choosing, onboarding
 
 COMMANDS = (*choosing.COMMANDS, *adopting.COMMANDS, *onboarding.COMMANDS)
-NEWS: News = {}

@@ -7,7 +7,7 @@ from bot.cards.card import Block, Button, Card, File, say
 from bot.cards.wording import counted, listed
 from bot.commands import install
 from bot.commands.command import Arg, Command, Context, Done, Reply, Services, Show
-from engine.actions.staffing import edited
+from engine.org.editing import edited
 from engine.org.spec import CEO, Name
 from engine.org.spec.belongings import Blueprint
 from engine.practices.founding import applying, drafts, onboarding

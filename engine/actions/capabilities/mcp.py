@@ -14,6 +14,7 @@ from engine.accounts.mcp_tools import ServerTool
 from engine.actions.toolbox import RELAY, Stocked
 from engine.org import roster
 from engine.org.spec import Member
+from engine.org.spec.belongings import SKILL_TEXT
 from engine.terms.actor import Actor
 from engine.terms.capability import Args, Capability, Words
 from engine.terms.refusal import Refusal
@@ -37,7 +38,7 @@ class Relayed(Args):
 
 class Opening(Args):
     name: Words
-    file: str = Field(skills.MAIN, description="Another file of the skill.")
+    file: str = Field(SKILL_TEXT, description="Another file of the skill.")
 
 
 def search(tx: Tx, actor: Actor, args: Search) -> str:
@@ -80,10 +81,10 @@ def read_skill(tx: Tx, actor: Actor, args: Opening) -> str | Refusal:
     if (skill := hers.get(args.name)) is None:
         return Refusal("no_skill", f"You have no such skill. Yours: {', '.join(hers) or 'none'}.")
     files = f"Its files, which you can read but not run: {', '.join(skill.files)}"
-    if (blob := skill.files.get(args.file.removeprefix("./") or skills.MAIN)) is None:
+    if (blob := skill.files.get(args.file.removeprefix("./") or SKILL_TEXT)) is None:
         return Refusal("no_file", f"The skill has no such file. {files}")
     text = blobs.get(tx, blob).decode()
-    return f"{text}\n\n{files}" if args.file == skills.MAIN and len(skill.files) > 1 else text
+    return f"{text}\n\n{files}" if args.file == SKILL_TEXT and len(skill.files) > 1 else text
 
 
 def _skills(tx: Tx, member: Member) -> str:

@@ -41,11 +41,6 @@ class LocalJudge:
             return Refusal("matter_too_long", f"{limit} Shorten the matter, or let a person decide it.")
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._kinds, clean(matter), kinds)
 
-    async def probability(self, question: str, matter: str) -> float | Refusal:
-        """Always refuses. An encoder's likeness between a question and a matter is not an answer to it."""
-        fix = "Use Jev or a model to decide this."
-        return Refusal("judge_cannot_answer", f"The local judge only tells what kind a matter is. {fix}")
-
     def _kinds(self, matter: str, kinds: Sequence[str]) -> dict[str, float] | Refusal:
         model = self._model or self._load()
         if isinstance(model, Refusal):

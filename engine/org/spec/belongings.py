@@ -14,6 +14,12 @@ from engine.terms.account import Grant, Kind
 
 S = TypeVar("S", bound=Spec)
 
+EVERYONE = "*"
+"""In a grant, in place of a member."""
+NO_PROJECT = "-"
+"""The wall of a note that no project's run may read."""
+SKILL_TEXT = "SKILL.md"
+
 Handle = Annotated[str, StringConstraints(pattern=r"^[a-z0-9-]{1,64}$")]
 
 

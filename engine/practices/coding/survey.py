@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from engine.actions import organising
-from engine.actions.staffing import edited, free_id
 from engine.org import roster
+from engine.org.editing import edited, free_id
 from engine.org.spec.team import Project
 from engine.org.tree import Org
 from engine.practices.coding import bench, checks, trees, upstream

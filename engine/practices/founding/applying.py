@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from engine.accounts import book
 from engine.actions import furnishing, organising
-from engine.actions.staffing import edited, with_member
 from engine.org import integrity_belongings, roster
+from engine.org.editing import edited, with_member
 from engine.org.spec import CEO, Company
 from engine.org.spec.belongings import Belongings, Blueprint, Slots, bare, belongings_of, joined, slots_of, zoned
 from engine.org.tree import Org

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import Any
 
 from engine.actions import assigning, organising, stepping
-from engine.actions.staffing import edited, with_member
 from engine.org import roster
+from engine.org.editing import edited, with_member
 from engine.org.tree import Org
 from engine.practices.coding import merges, repos
 from engine.practices.coding.merges import Merge

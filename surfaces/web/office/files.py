@@ -9,7 +9,8 @@ from bot import showing
 from bot.cards.card import Card
 from engine.authority import decisions
 from engine.authority.decisions import Decision
-from engine.views import files, work
+from engine.views import work
+from store import blobs
 from store.tx import Tx
 from surfaces.web.office import media
 from surfaces.web.office.visits import INSIDE, Seated, Visit, found
@@ -35,7 +36,7 @@ async def enclosed(visit: Seated, number: int) -> Response:
 
 @routes.get("/files/{digest}")
 async def download(visit: Seated, digest: str, name: str = "file") -> Response:
-    return _served(visit, name, await visit.read(files.find, digest) if digest.isalnum() else None)
+    return _served(visit, name, await visit.read(blobs.find, digest))
 
 
 def _served(visit: Visit, name: str, data: bytes | None) -> Response:
