@@ -10,7 +10,7 @@ from surfaces.web import answers
 
 
 def for_script(tx: Tx, card: Card) -> answers.Card:
-    buttons = [answers.Button(label=button.label, command=typed(button)) for button in card.buttons]
+    buttons = [answers.Button(label=one.label, command=typed(one)) for one in card.buttons if _can_be_typed(one)]
     files = [
         answers.File(name=file.name, hash=file.blob, base64=base64.b64encode(blobs.get(tx, file.blob)).decode())
         for file in card.files
@@ -18,13 +18,20 @@ def for_script(tx: Tx, card: Card) -> answers.Card:
     return answers.Card.of(card, buttons=buttons, files=files)
 
 
-def typed(button: Button) -> str:
-    """What the button would go on to ask for is left as <name>."""
+def _can_be_typed(button: Button) -> bool:
+    """A command that divides its own text would read an unlisted argument as another."""
     command = COMMANDS[button.command]
-    words = [f"/{command.name}"]
-    for position, field in enumerate(command.fields, 1):
-        if value := button.args.get(field):
-            words.append(f"“{value}”" if " " in value and position < len(command.fields) else value)
-        elif command.requires(field):
-            words.append(f"<{field}>")
-    return " ".join(words)
+    return not command.split or all(arg.listed for name, arg in command.fields.items() if name in button.args)
+
+
+def typed(button: Button) -> str:
+    """What the button would go on to ask for is left as <name>. Empty quotes keep the place of what it leaves out."""
+    command = COMMANDS[button.command]
+    values = [button.args.get(field) or f"<{field}>" * command.requires(field) for field in command.fields]
+    while values and not values[-1]:
+        values.pop()
+    if command.split:  # It tells its fields apart by more than their order.
+        values = [value for value in values if value]
+    last = len(command.fields) - 1
+    words = (value if len(value.split()) == 1 or at == last else f"“{value}”" for at, value in enumerate(values))
+    return " ".join([f"/{command.name}", *words])

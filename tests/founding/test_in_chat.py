@@ -1,15 +1,15 @@
 """From a template, a file or a description to a company, and from a website to a first task."""
 
 import json
-import re
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from bot import people
+from bot import people, script
 from engine.terms.model import ModelFailure
 from manifests import templates
+from surfaces.web.cards import typed
 from tests.chat.support import reply
 from tests.founding.support import agent, exported, package, zipped
 from tests.harness.company import ACME, spec
@@ -57,6 +57,21 @@ async def test_a_template_keeps_her_projects_and_onboarding_and_she_can_go_back(
     assert await exported(c) == before
 
 
+async def pressing(c, command, *labels):
+    """As a script presses each button in turn. Returns the last one's command."""
+    for label in labels:
+        *_, card = await script.do(c.install.services, c.id, command)
+        command = next(typed(one) for one in card.buttons if one.label == label)
+    return command
+
+
+async def test_a_script_that_types_the_buttons_takes_a_template_and_goes_back(company):
+    c = await company.start()
+    before = await exported(c)
+    await c.do(await pressing(c, "/templates agency", "Use it for Acme", "Apply", "Go back", "Apply"))
+    assert await exported(c) == before
+
+
 async def test_a_described_company_is_drafted_on_the_ledger_and_exists_only_after_her_yes(telegram):
     c = await telegram.start()
     before = await exported(c)
@@ -84,8 +99,7 @@ async def test_a_draft_that_fails_says_why_and_a_script_can_take_one(company):
     assert "still wrong after 3 tries" in await c.do("/describe A bakery")
     c.minds.script("", "other", ModelFailure("The key is wrong.", passing=False), say(BAKERY))
     assert "The key is wrong." in await c.do("/describe A bakery")
-    command = re.search(r"/adopt \w+", await c.do("/describe A bakery"))[0]
-    assert "Crumb is ready" in await c.do(re.search(r"/adopt .+", await c.do(command))[0])
+    assert "Crumb is ready" in await c.do(await pressing(c, "/describe A bakery", "Use it for Acme", "Apply"))
     assert (await c.do("/foundfrom nothing")).code == "no_draft"
     await c.do("/budget 0.01 day")
     assert "/budget raises it" in await c.do("/describe A bakery")
@@ -155,7 +169,7 @@ async def test_onboarding_reads_the_site_and_documents_and_changes_nothing_until
 async def test_onboarding_says_that_a_private_address_was_not_read_and_goes_on(company, site):
     c = await company.start()
     c.minds.script("", "other", say(json.dumps(PROPOSAL)))
-    card = await c.do(f'/onboard {site} "Bread" "More offices" "Nothing"')
-    assert "Not read" in card and "Sourdough by bike" not in heard(c.minds.requests[0])
-    assert "Saved" in await c.do(re.search(r"/onboarded \w+", card)[0] + " context")
+    *_, card = await script.do(c.install.services, c.id, f'/onboard {site} "Bread" "More offices" "Nothing"')
+    assert card.blocks[-1].label == "⚠️ Not read" and "Sourdough by bike" not in heard(c.minds.requests[0])
+    assert "Saved" in await c.do(typed(card.buttons[1]))
     assert "We bake sourdough." in await exported(c) and not await c.show("tasks")

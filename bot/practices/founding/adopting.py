@@ -48,7 +48,6 @@ def adopt(context: Context, args: Adopt) -> Reply:
     if isinstance(plan := applying.plan(context.tx, spec), Refusal):
         return plan
     company, given = context.tx.company, args.model_dump(exclude_defaults=True) | {"stamp": plan.stamp}
-    how = f"To apply it: /adopt {args.draft} {plan.stamp}" if context.is_script else ""
 
     async def card(services: Services) -> Card:
         if not (diff := await asyncio.to_thread(plan.diff)):
@@ -56,7 +55,7 @@ def adopt(context: Context, args: Adopt) -> Reply:
         is_long = len(diff) > _MOST_INLINE
         files = (File("changes.diff", await services.db.write(company, blobs.put, diff.encode())),) if is_long else ()
         shown = Block("The file shows every line that changes.", "quiet") if is_long else Block(diff, "code")
-        blocks = (Block(f"Change {plan.now.name}?", "title"), *_summary(plan), shown, Block(how, "quiet"))
+        blocks = (Block(f"Change {plan.now.name}?", "title"), *_summary(plan), shown)
         buttons = (Button("Apply", "adopt", given, "primary"), Button("Cancel", "cancel"))
         return Card(tuple(one for one in blocks if one.text), buttons, files, once=True)
 

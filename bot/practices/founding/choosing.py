@@ -88,7 +88,7 @@ def describe(context: Context, args: Describe | Redraft) -> Reply:
         if isinstance(spec, Refusal):
             return say(spec.message)
         origin = [Block("A model drafted this from your words.", "quiet")]
-        return await review.card(services, company, review.Offer(spec, origin, context.is_script, is_drafted=True))
+        return await review.card(services, company, review.Offer(spec, origin, is_drafted=True))
 
     return Show([say("✍️ Drafting it. That can take a minute.")], drafted, private=True)
 
@@ -103,7 +103,7 @@ def _reviewed(context: Context, read: Callable[[], Awaitable["Imported | Refusal
         if found.not_carried:
             lines = [f"• {shorten(one, 240)}" for one in found.not_carried]
             origin.append(Block(f"\n{listed(lines, 20)}", label="Not carried over as it was"))
-        return await review.card(services, company, review.Offer(found.spec, origin, context.is_script, template))
+        return await review.card(services, company, review.Offer(found.spec, origin, template))
 
     return Show(later=card, private=True)
 

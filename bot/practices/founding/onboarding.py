@@ -64,12 +64,12 @@ def interview(context: Context, args: Interview) -> Reply:
         names = (f"{name} (the start)" if len(text) > onboarding.share(texts) else name for name, text in texts.items())
         read = Block(", ".join(names), label="Read")
         sources = (read, *(Block(one, label="⚠️ Not read") for one in unread))
-        return await services.db.write(company, _card, proposal, sources, context.is_script)
+        return await services.db.write(company, _card, proposal, sources)
 
     return Show([say("📖 Reading. That can take a minute.")], proposed, private=True)
 
 
-def _card(tx: Tx, proposal: Proposal, sources: tuple[Block, ...], is_for_script: bool) -> Card:
+def _card(tx: Tx, proposal: Proposal, sources: tuple[Block, ...]) -> Card:
     key, who = drafts.keep(tx, proposal), roster.load(tx).name(proposal.assignee)
     task = f"{proposal.title}\n{proposal.objective}\nDone when: {proposal.acceptance or 'it does that'}"
     blocks = (
@@ -78,7 +78,6 @@ def _card(tx: Tx, proposal: Proposal, sources: tuple[Block, ...], is_for_script:
         Block(", ".join(one.name for one in proposal.attachments), label="And could look up"),
         Block(task if proposal.assignee else "", label=f"First task, for {who}"),
         *sources,
-        Block(f"To keep it: /onboarded {key} task (or: context)" if is_for_script else "", "quiet"),
     )
     start = Button("Save and start the task", "onboarded", {"draft": key, "keep": "task"}, "primary")
     others = (Button("Save only", "onboarded", {"draft": key, "keep": "context"}), Button("Start again", "onboard"))

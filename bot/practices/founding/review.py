@@ -28,7 +28,6 @@ _MOST_LISTED = 12
 class Offer:
     spec: Blueprint
     origin: Sequence[Block]
-    is_for_script: bool
     template: str = ""
     is_drafted: bool = False
 
@@ -56,7 +55,6 @@ def _card(tx: Tx, offer: Offer, toolbox: Toolbox, attached: File) -> Card:
     org = Org(spec)
     team = [f"{one.name}, {org.title(one)}" for one in org.below(CEO) if one.kind == "agent"]
     missing = ", ".join(toolbox.missing(org))
-    told = f"To use it here: /adopt {key}\nAs another company: /foundfrom {key}"
     blocks = (
         Block(offer.template.title() or spec.name, "title"),
         Block(shorten(spec.mission, 300)),
@@ -65,7 +63,7 @@ def _card(tx: Tx, offer: Offer, toolbox: Toolbox, attached: File) -> Card:
         *(Block(text, label=label) for label, text in powers(spec, toolbox).items()),
         Block(missing, label="Named, but not available here"),
         *offer.origin,
-        Block(told if offer.is_for_script else "Nothing exists yet. The file has every word of it.", "quiet"),
+        Block("Nothing exists yet. The file has every word of it.", "quiet"),
     )
     return Card(tuple(one for one in blocks if one.text), _buttons(tx, offer, key), (attached,))
 
@@ -75,11 +73,9 @@ def _forecast(tx: Tx, org: Org) -> str:
         return "Nothing, until you hire."
     estimates = [forecasts.monthly(tx, org, one) for one in org.agents]
     total, assumed = sum((one.cost for one in estimates), Total()), sum(one.assumed_tasks for one in estimates)
-    parts = ["its routines" if any(one.cron and not one.off for one in org.spec.agent_routines) else ""]
-    basis = (
-        " and ".join(filter(None, [*parts, counted(assumed, "short task") if assumed else ""]))
-        or "work at its past pace"
-    )
+    parts = ["its routines"] if any(one.cron and not one.off for one in org.spec.agent_routines) else []
+    parts += [counted(assumed, "short task")] if assumed else []
+    basis = " and ".join(parts) or "work at its past pace"
     return f"About {total}, estimated for {basis}. An idle agent costs nothing."
 
 
