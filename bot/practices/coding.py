@@ -193,6 +193,17 @@ def _stuck(tx: Tx, org: Org, merge: Merge) -> Card:
     return Card(blocks, (*buttons, *([Button("Try again", "remerge", this)] if merge.task else [])), key=key)
 
 
+def standing(tx: Tx, org: Org, task: int) -> Card | None:
+    """What became of the task's latest accepted commit."""
+    if (merge := merges.of_task(tx, task)) is None or merge.project not in org.projects:
+        return None
+    if merge.state == "queued":
+        return say(f"Commit {merge.sha[:8]} is being merged.")
+    if merge.state == "merged" and (repo := repos.get(tx, merge.project)):
+        return say(f"Commit {merge.sha[:8]} was merged into {repos.short(repo.ref)}.")
+    return _stuck(tx, org, merge)
+
+
 def _getting(tx: Tx, org: Org, merge: Merge, copy: str) -> list[Block]:
     repo = repos.get(tx, merge.project)
     assert repo

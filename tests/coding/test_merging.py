@@ -10,6 +10,7 @@ from engine.terms.model import Response, Usage
 from tests.coding.support import CHECK, MACHINE, TEAM, Repository, merged, results, run, sqlite_only, start
 from tests.harness.company import spec
 from tests.harness.scripts import Held, assign, call, heard, report, say, write
+from tests.office.support import serving
 
 FREE = "price() { echo 0; }\n"
 
@@ -146,6 +147,10 @@ async def test_two_changes_that_pass_alone_and_fail_together_do_not_both_land(co
     card = await c.sees("could not be merged")
     assert "FAILED tests/four.sh" in card.text and shop.landed("tests/four.sh") is None
     assert await c.show("tasks", id=1, state="done")
+    async with serving(c) as office:
+        ana = await office.visitor()
+        assert "Hand it to Lena" in (await ana.get("tasks/1")).text
+        assert "was merged into staffroom/main" in (await ana.get("tasks/2")).text
 
     c.minds.script("lena", "work", call("code_edit", path="tests/four.sh", old="4", new="5"))
     await c.do("/change 1 It is 5 now")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from bot import showing
 from bot.cards import tasks as task_cards
 from bot.cards.card import Card
+from bot.practices import coding
 from engine.actions import deciding, dossiers
 from engine.authority import decisions
 from engine.authority.decisions import Decision
@@ -52,14 +53,15 @@ async def board(visit: Seated, member: str = "", project: str = "", more: bool =
 @routes.get("/tasks/{number}")
 async def task(visit: Seated, number: int) -> Response:
     def load(tx: Tx) -> Values:
-        shown, actor = found(tasks.find(tx, number)), visit.actor(tx)
+        org, shown, actor = roster.load(tx), found(tasks.find(tx, number)), visit.actor(tx)
         submissions = history.submissions(tx, shown.id)
         return {
             "task": shown,
             "status": showing.status(tx, shown),
+            "merge": coding.standing(tx, org, shown.id),
             "cost": work.cost(tx, shown),
             "contract": contracts.get(tx, shown.id, shown.contract),
-            "dossier": dossiers.whole(tx, roster.load(tx), shown).parts,
+            "dossier": dossiers.whole(tx, org, shown).parts,
             "request": tasks.whole_request(tx, shown),
             "submissions": submissions,
             "diff": diffs.of(tx, shown.id, submissions[0].delivery.artifact) if submissions else None,
