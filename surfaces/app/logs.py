@@ -9,6 +9,7 @@ import logging
 import re
 import sys
 from datetime import UTC, datetime
+from functools import partial
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -77,20 +78,19 @@ class _PrivateFile(RotatingFileHandler):
         return super()._open()
 
 
-class _Whole(logging.Formatter):
+class _Redacting(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s")
-        self._secrets = redactor(settings)
+        self._redact = partial(redactor(settings).sub, "<secret>")
+        self._log_file = settings.home.log_file
 
+
+class _Whole(_Redacting):
     def format(self, record: logging.LogRecord) -> str:
-        return inert(self._secrets.sub("<secret>", super().format(record)))
+        return inert(self._redact(super().format(record)))
 
 
-class _Json(logging.Formatter):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self._secrets = redactor(settings)
-
+class _Json(_Redacting):
     def format(self, record: logging.LogRecord) -> str:
         texts = {"message": record.getMessage()}
         if record.exc_info:
@@ -98,17 +98,12 @@ class _Json(logging.Formatter):
         at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         line = {"time": at, "level": record.levelname.lower(), "logger": record.name, "pid": record.process}
         # Before encoding, which would spell some secrets another way.
-        return json.dumps(line | {name: self._secrets.sub("<secret>", text) for name, text in texts.items()})
+        return json.dumps(line | {name: self._redact(text) for name, text in texts.items()})
 
 
-class _OneLine(logging.Formatter):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self._secrets = redactor(settings)
-        self._log_file = settings.home.log_file
-
+class _OneLine(_Redacting):
     def format(self, record: logging.LogRecord) -> str:
-        message = self._secrets.sub("<secret>", record.getMessage())
+        message = self._redact(record.getMessage())
         line = inert(message.strip().partition("\n")[0][:_LONGEST_LINE])
         level = f"{record.levelname.lower()}: " if record.levelno != logging.INFO else ""
         more = f" (details in {self._log_file})" if record.exc_info else ""

@@ -65,7 +65,7 @@ class Stage:
         self._install = install = Install(Settings(self.home, {}), models=self.model, clock=self.clock)
         self._chat = install.surfaces[Chat.name] = _WatchedChat(self)
         await self._running.enter_async_context(install.opened())
-        self._company = await install.first_company() or await install.found(self._spec)
+        self._company, _ = await install.found_first(self._spec)
         await install.seat_owner(self._company, [(Chat.name, ACCOUNT)])
         self._running.push_async_callback(_cancel, asyncio.create_task(install.run()))
         await self._chat.listening.wait()

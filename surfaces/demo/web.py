@@ -57,7 +57,7 @@ async def _serve(home: Home) -> None:
         access = Access(listening.getsockname()[1])
         install.invitations.address = f"http://{LOOPBACK}:{access.port}"
         async with install.opened(), asyncio.TaskGroup() as group:
-            company = await install.found(Company.model_validate(CRUMB | {"name": "Crumb (scripted demo)"}))
+            company, _ = await install.found_first(Company.model_validate(CRUMB | {"name": "Crumb (scripted demo)"}))
             await install.db.write(company, rooms.join, CEO)
             code = await install.db.write(company, people.new_code, CEO, OWN_CODE)
             group.create_task(install.run())

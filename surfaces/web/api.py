@@ -37,7 +37,7 @@ def router(install: Install, instance: str) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(SCHEME)], responses={"4XX": failure, "5XX": failure})
     routes.include_router(reads.routes)
     routes.include_router(_acts)
-    for part in (_owners, _of_the_process(install, instance), equipment.router(install), connect.api_router(install)):
+    for part in (_owners, _of_the_process(install, instance), equipment.routes, connect.api_routes):
         routes.include_router(part, tags=["Owner"], dependencies=[Depends(owner_only)])
     return routes
 
@@ -58,7 +58,7 @@ async def give_task(
         actor = caller.actor(tx, "approve")
         return answers.Task.of(granted(check_for_secrets(objective, acceptance) or assigning.assign(tx, actor, brief)))
 
-    return await caller.install.db.write(caller.company, give)
+    return await caller.write(give)
 
 
 @_acts.post("/do")
@@ -94,17 +94,14 @@ async def create_token(
     caller: Calling, name: Annotated[Name, Body()], access: Annotated[Access, Body()] = "view"
 ) -> answers.NewToken:
     """Make a scoped token that acts as the CEO."""
-    db = caller.install.db
-    token, secret = granted(
-        await db.write(caller.company, lambda tx: tokens.create(tx, caller.actor(tx), clean(name), access))
-    )
+    token, secret = granted(await caller.write(lambda tx: tokens.create(tx, caller.actor(tx), clean(name), access)))
     return answers.NewToken.of(token, secret=secret)
 
 
 @_owners.delete("/tokens/{number}")
 async def revoke_token(caller: Calling, number: int) -> answers.Token:
     """It stops working at once."""
-    gone = await caller.install.db.write(caller.company, lambda tx: tokens.revoke(tx, caller.actor(tx), number))
+    gone = await caller.write(lambda tx: tokens.revoke(tx, caller.actor(tx), number))
     return answers.Token.of(granted(gone, 404))
 
 
@@ -125,7 +122,7 @@ async def plan(yaml: Text, caller: Calling) -> answers.Plan:
 @_owners.post("/apply")
 async def apply(yaml: Text, stamp: Text, caller: Calling) -> dict[str, None]:
     """Make the company match the file, unless it has changed since the plan that gave this stamp."""
-    granted(await caller.install.db.write(caller.company, owner.apply, await _parse(yaml), stamp))
+    granted(await caller.write(owner.apply, await _parse(yaml), stamp))
     return {}
 
 
@@ -163,7 +160,7 @@ async def open_webhook(routine: Text, caller: Calling) -> answers.Webhook:
     def new_secret(tx: Tx) -> str | Refusal:
         return webhooks.new_secret(tx, caller.actor(tx), install.vault, routine)
 
-    secret = granted(await install.db.write(caller.company, new_secret))
+    secret = granted(await caller.write(new_secret))
     return answers.Webhook(url=hooks.address(install.settings, caller.company, routine), secret=secret)
 
 

@@ -75,10 +75,9 @@ def build(install: Install, access: Access) -> FastAPI:
     async def explain(_: Request, error: Exception) -> Response:
         return _explain(install, error)
 
-    for expected in (RefusedError, RequestValidationError, HTTPException, StoreError, install.db.failures):
-        app.add_exception_handler(expected, explain)
-    app.add_exception_handler(ClientDisconnect, explain)
-    app.add_exception_handler(Exception, explain)
+    of_requests = RefusedError, RequestValidationError, HTTPException, ClientDisconnect
+    for kind in (*of_requests, StoreError, install.db.failures, Exception):
+        app.add_exception_handler(kind, explain)
     app.add_middleware(Guard, settings=install.settings, db=install.db, token=access.token)
     return app
 

@@ -6,7 +6,7 @@ each transaction.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.security import HTTPBearer
@@ -22,6 +22,7 @@ from store.tx import Tx
 from surfaces.app import owner
 from surfaces.app.install import Install
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 SCHEME = HTTPBearer(scheme_name="token", description="A scoped token, or the one in api.json.", auto_error=False)
@@ -60,6 +61,10 @@ class Caller:
             return work(tx)
 
         return await self.install.db.read(self.company, checked)
+
+    async def write(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """`work` checks her access itself."""
+        return await self.install.db.write(self.company, work, *args, **kwargs)
 
 
 async def owner_only(request: Request) -> None:

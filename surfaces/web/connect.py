@@ -15,18 +15,17 @@ from bot import names
 from engine.accounts.book import Listed
 from engine.actions import accounts
 from engine.org import roster
-from engine.org.spec import CEO
 from engine.org.tree import Org
 from engine.runtime.invitations import PATH, SPENT
 from engine.terms.connector import Connector, Entry
 from engine.terms.refusal import Refusal
-from store.database import HOUSE
-from surfaces.app import owner as owning
 from surfaces.app.install import Install
 from surfaces.web.answers import Answer
-from surfaces.web.bearer import granted
+from surfaces.web.bearer import Calling, RefusedError, granted
 
 Text = Annotated[str, Body()]
+
+api_routes = APIRouter()
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'",
@@ -87,38 +86,29 @@ def router(install: Install) -> APIRouter:
     return routes
 
 
-def api_router(install: Install) -> APIRouter:
-    routes, db, keyring = APIRouter(), install.db, install.keyring
+@api_routes.post("/accounts/plan")
+async def plan_account(service: Text, owner: Text, kind: Text, caller: Calling) -> AccountPlan:
+    """What to ask for. Whatever can be refused before a secret is typed is refused here."""
+    connector = granted(caller.install.keyring.connector(service))
+    owners = accounts.owners(await caller.read(roster.load))
+    if len(found := names.exact(owner, owners | {"company:": "company"})) != 1:
+        choices = ", ".join(["company", *list(owners.values())[1:]])
+        raise RefusedError(Refusal("no_owner", f"Say whose account it is, with --for: {choices}."))
+    if kind:
+        granted(accounts.check_terms(connector, granted(accounts.plan_for(service, found[0], kind)).kind))
+    kinds = {one: accounts.KINDS[one] for one in connector.terms.kinds}
+    terms, signs_in = connector.terms.in_words, bool(connector.oauth)
+    return AccountPlan.of(connector, owner=found[0], terms=terms, kinds=kinds, signs_in=signs_in)
 
-    @routes.post("/accounts/plan")
-    async def plan_account(service: Text, owner: Text, kind: Text, company: str | None = None) -> AccountPlan:
-        """What to ask for. Whatever can be refused before a secret is typed is refused here."""
-        org = await db.read(granted(await db.read(HOUSE, owning.pick_company, company)), roster.load)
-        connector, owners = granted(keyring.connector(service)), accounts.owners(org)
-        if len(found := names.exact(owner, owners | {"company:": "company"})) != 1:
-            choices = ", ".join(["company", *list(owners.values())[1:]])
-            granted(Refusal("no_owner", f"Say whose account it is, with --for: {choices}."))
-        if kind:
-            granted(accounts.check_terms(connector, granted(accounts.plan_for(service, found[0], kind)).kind))
-        kinds = {one: accounts.KINDS[one] for one in connector.terms.kinds}
-        terms, signs_in = connector.terms.in_words, bool(connector.oauth)
-        return AccountPlan.of(connector, owner=found[0], terms=terms, kinds=kinds, signs_in=signs_in)
 
-    @routes.post("/accounts")
-    async def connect_account(
-        service: Text,
-        owner: Text,
-        kind: Text,
-        label: Text,
-        values: Annotated[dict[str, str], Body()],
-        company: str | None = None,
-    ) -> Connected:
-        """Test an account's secrets, and keep them in the vault."""
-        chosen = granted(await db.read(HOUSE, owning.pick_company, company))
-        actor, plan = (await db.read(chosen, roster.load)).actor(CEO), accounts.plan_for(service, owner, kind, label)
-        return Connected(said=_connected(granted(await keyring.connect(chosen, actor, granted(plan), values))))
-
-    return routes
+@api_routes.post("/accounts")
+async def connect_account(
+    service: Text, owner: Text, kind: Text, label: Text, values: Annotated[dict[str, str], Body()], caller: Calling
+) -> Connected:
+    """Test an account's secrets, and keep them in the vault."""
+    actor, plan = await caller.read(caller.actor), granted(accounts.plan_for(service, owner, kind, label))
+    account = granted(await caller.install.keyring.connect(caller.company, actor, plan, values))
+    return Connected(said=_connected(account))
 
 
 def _connected(account: Listed) -> str:

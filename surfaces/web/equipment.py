@@ -3,32 +3,32 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
-from pydantic import BaseModel, StringConstraints
+from pydantic import BaseModel
 
 from bot import names
 from engine.actions import equipping
 from engine.org import roster
 from engine.org.spec import CEO
+from engine.org.spec.belongings import Handle
 from engine.runtime import mcp
 from engine.terms.mcp import Launch
 from engine.terms.refusal import Refusal
 from engine.terms.text import clean, clean_all, shorten
 from engine.work import skills
 from store import receipts
-from store.database import HOUSE
 from store.tx import Tx
-from surfaces.app import member_bots, owner
-from surfaces.app.install import Install
+from surfaces.app import member_bots
 from surfaces.web.answers import Answer
-from surfaces.web.bearer import granted
+from surfaces.web.bearer import Calling, granted
 
 Text = Annotated[str, Body()]
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9-]{1,64}$")]
+
+routes = APIRouter()
 
 
 class Server(BaseModel):
     member: str
-    name: Name
+    name: Handle
     launch: Launch
 
 
@@ -38,7 +38,7 @@ class Holder(BaseModel):
 
 
 class Skill(BaseModel):
-    name: Name
+    name: Handle
     description: str
     files: dict[str, str]
 
@@ -50,42 +50,36 @@ class Tool(Answer):
     says: str
 
 
-def router(install: Install) -> APIRouter:
-    routes, db = APIRouter(), install.db
+@routes.post("/mcp")
+async def add_server(given: Server, caller: Calling) -> list[Tool]:
+    """Give a member an MCP server, after trying it."""
+    install, ceo = caller.install, await caller.read(caller.actor)
+    member = granted(await caller.read(lambda tx: member_bots.find(tx, given.member)))
+    launch, listed = granted(await mcp.try_out(given.launch, install.settings.home.folder, install.settings.env))
+    added = await caller.write(equipping.add, ceo, install.vault, member.id, given.name, launch, listed)
+    return [
+        Tool(tool=one.name, now=one.risk if one.state == "on" else one.state, says=one.definition.description)
+        for one in granted(added)
+    ]
 
-    async def pick(company: str | None) -> str:
-        return granted(await db.read(HOUSE, owner.pick_company, company))
 
-    @routes.post("/mcp")
-    async def add_server(given: Server, company: str | None = None) -> list[Tool]:
-        """Give a member an MCP server, after trying it."""
-        chosen = await pick(company)
-        member = granted(await db.read(chosen, member_bots.find, given.member))
-        launch, listed = granted(await mcp.try_out(given.launch, install.settings.home.folder, install.settings.env))
-        ceo = (await db.read(chosen, roster.load)).actor(CEO)
-        added = await db.write(chosen, equipping.add, ceo, install.vault, member.id, given.name, launch, listed)
-        return [
-            Tool(tool=one.name, now=one.risk if one.state == "on" else one.state, says=one.definition.description)
-            for one in granted(added)
-        ]
+@routes.delete("/mcp")
+async def remove_server(member: Text, name: Text, caller: Calling) -> None:
+    """Take an MCP server from a member."""
+    whose = granted(await caller.write(_remove_server, member, clean(name)))
+    await caller.install.servers.stop(caller.company, whose, name)
 
-    @routes.delete("/mcp")
-    async def remove_server(member: Text, name: Text, company: str | None = None) -> None:
-        """Take an MCP server from a member."""
-        chosen = await pick(company)
-        await install.servers.stop(chosen, granted(await db.write(chosen, _remove_server, member, clean(name))), name)
 
-    @routes.post("/skills")
-    async def add_skill(holder: Holder, skill: Skill, company: str | None = None) -> None:
-        """Add a skill for a member, a role or everyone."""
-        granted(await db.write(await pick(company), _add_skill, holder, skill))
+@routes.post("/skills")
+async def add_skill(holder: Holder, skill: Skill, caller: Calling) -> None:
+    """Add a skill for a member, a role or everyone."""
+    granted(await caller.write(_add_skill, holder, skill))
 
-    @routes.delete("/skills")
-    async def remove_skill(holder: Holder, name: Text, company: str | None = None) -> None:
-        """Remove a skill."""
-        granted(await db.write(await pick(company), _remove_skill, holder, clean(name)))
 
-    return routes
+@routes.delete("/skills")
+async def remove_skill(holder: Holder, name: Text, caller: Calling) -> None:
+    """Remove a skill."""
+    granted(await caller.write(_remove_skill, holder, clean(name)))
 
 
 def _remove_server(tx: Tx, typed: str, name: str) -> str | Refusal:

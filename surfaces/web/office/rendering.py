@@ -52,13 +52,9 @@ def duration(span: timedelta) -> str:
     seconds = span.total_seconds()
     if seconds >= 2 * 86_400:
         return f"{span.days} days"
-    return (
-        f"{seconds / 3600:.0f} h"
-        if seconds >= 7200
-        else f"{seconds / 60:.0f} min"
-        if seconds >= 90
-        else f"{seconds:.0f} s"
-    )
+    if seconds >= 7200:
+        return f"{seconds / 3600:.0f} h"
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds:.0f} s"
 
 
 _templates = Environment(
