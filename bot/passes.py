@@ -3,7 +3,6 @@
 A pass says who she is and never what she may do. That is read from the org on every request.
 """
 
-import hashlib
 import secrets
 from dataclasses import asdict, dataclass, fields
 from datetime import timedelta
@@ -16,6 +15,7 @@ from bot.commands.command import SCRIPT
 from engine.money import owners
 from engine.org import roster
 from engine.org.spec import CEO
+from engine.terms.text import hashed
 from store.query import Query, p
 from store.tables.office import passes
 from store.tx import Tx
@@ -48,17 +48,17 @@ _SWEEP = Query(delete(passes).where(passes.c.expires_at <= p("now")))
 def issue(tx: Tx, kind: Kind, holder: Holder) -> str:
     tx.run(_SWEEP, now=tx.now)
     secret = secrets.token_urlsafe(24)
-    tx.insert(passes, hash=_hashed(secret), kind=kind, expires_at=tx.now + LASTS[kind], **asdict(holder))
+    tx.insert(passes, hash=hashed(secret), kind=kind, expires_at=tx.now + LASTS[kind], **asdict(holder))
     return secret
 
 
 def find(tx: Tx, kind: Kind, secret: str) -> Holder | None:
-    return tx.first(_FIND, hash=_hashed(secret), kind=kind, now=tx.now)
+    return tx.first(_FIND, hash=hashed(secret), kind=kind, now=tx.now)
 
 
 def end(tx: Tx, secret: str) -> bool:
     """Whether it was still there. Of two who use one link at once, only one hears yes."""
-    return tx.delete(passes, hash=_hashed(secret)) == 1
+    return tx.delete(passes, hash=hashed(secret)) == 1
 
 
 def end_all(tx: Tx, person: str) -> None:
@@ -84,7 +84,3 @@ def seats(tx: Tx, holder: Holder) -> dict[str, str]:
     if holder.platform == SCRIPT and holder.member == CEO:
         return found | dict.fromkeys(owners.companies(tx, holder.company), CEO)
     return found | {seat.company: seat.member for seat in people.seats(tx, holder.platform, holder.account)}
-
-
-def _hashed(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """Which chat account is which person. An account becomes someone only by a one-time code or by STAFFROOM_OWNER."""
 
-import hashlib
 import re
 import secrets
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from engine.money import owners
 from engine.org import roster
 from engine.org.spec import CEO
 from engine.terms.refusal import Refusal
+from engine.terms.text import hashed
 from store import receipts
 from store.query import Query, p
 from store.tables.chat import links, pairing_codes
@@ -92,7 +92,7 @@ def choose(tx: Tx, platform: str, account: str, company: str) -> None:
 def new_code(tx: Tx, member: str, valid_for: timedelta) -> str:
     """Only its hash is kept here. At 58 bits, it cannot be guessed at any rate that a platform delivers."""
     code = "-".join("".join(secrets.choice(_ALPHABET) for _ in range(4)) for _ in range(3))
-    tx.insert(pairing_codes, hash=_hashed(code), company=tx.company, member=member, expires_at=tx.now + valid_for)
+    tx.insert(pairing_codes, hash=hashed(code), company=tx.company, member=member, expires_at=tx.now + valid_for)
     return code
 
 
@@ -102,7 +102,7 @@ def revoke_codes(tx: Tx, member: str) -> None:
 
 def invited(tx: Tx, code: str) -> tuple[str, str] | None:
     """The company and the member that a code is for. Looking does not use it up."""
-    found: tuple[str, str] | None = tx.first(_CODE, hash=_hashed(code), now=tx.now)
+    found: tuple[str, str] | None = tx.first(_CODE, hash=hashed(code.upper()), now=tx.now)
     return found
 
 
@@ -116,12 +116,8 @@ def redeem(tx: Tx, platform: str, account: str, code: str) -> Link | Refusal:
     seat = next((one for one in seats(tx, platform, account) if one.company == company), None)
     if seat and seat.member != member:
         return Refusal("paired", f"That code is {org.name(member)}'s, and you are {org.name(seat.member)}. Pass it on.")
-    if member not in org.members or not tx.delete(pairing_codes, hash=_hashed(code)):
+    if member not in org.members or not tx.delete(pairing_codes, hash=hashed(code.upper())):
         return BAD_CODE
     link(tx, platform, account, member)
     receipts.add(tx, member, "person.paired", platform=platform)
     return Link(company, platform, account, member)
-
-
-def _hashed(code: str) -> str:
-    return hashlib.sha256(code.upper().encode()).hexdigest()

@@ -3,7 +3,6 @@
 A token acts as its maker, in one company, with the lower of its own access and the grant that she has at that moment.
 """
 
-import hashlib
 import secrets
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
@@ -14,6 +13,7 @@ from engine.org import roster
 from engine.org.spec import CEO
 from engine.terms.actor import Access, Actor
 from engine.terms.refusal import Refusal
+from engine.terms.text import hashed
 from store import receipts
 from store.query import Query, ours, p
 from store.tables.portal import api_tokens
@@ -49,7 +49,7 @@ def create(tx: Tx, maker: Actor, name: str, access: Access) -> tuple[Token, str]
         return refusal
     token = Token(tx.company, tx.next("token"), name, maker.id, access, tx.now)
     secret = PREFIX + secrets.token_hex(24)
-    tx.insert(api_tokens, hash=_hashed(secret), **asdict(token))
+    tx.insert(api_tokens, hash=hashed(secret), **asdict(token))
     receipts.add(tx, maker.id, "token.created", name=name, access=access)
     return token, secret
 
@@ -70,7 +70,7 @@ def revoke(tx: Tx, person: Actor, number: int) -> Token | Refusal:
 
 def find(tx: Tx, secret: str) -> Token | None:
     """None also once its maker has left. The transaction is then inside the token's company."""
-    if (token := tx.first(_BY_HASH, hash=_hashed(secret))) is None:
+    if (token := tx.first(_BY_HASH, hash=hashed(secret))) is None:
         return None
     tx.enter(token.company)
     return token if token.maker in roster.load(tx).members else None
@@ -80,7 +80,3 @@ def actor(tx: Tx, token: Token | None) -> Actor:
     """With no token it is the install's owner, who acts as the CEO."""
     maker = roster.load(tx).actor(token.maker if token else CEO)
     return replace(maker, access=token.access) if token and maker.may(token.access) else maker
-
-
-def _hashed(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -8,7 +8,7 @@ import subprocess
 from asyncio.subprocess import DEVNULL, STDOUT
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-from tests.fakes.mail import free_port
+from tests.fakes.serving import free_port
 from tests.harness.process import Process
 
 DISK_MB = 600

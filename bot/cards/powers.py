@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 
 from bot.cards.wording import counted
 from engine.actions import foreseeing
@@ -28,7 +27,7 @@ def powers(spec: Blueprint, toolbox: Toolbox) -> dict[str, str]:
     """By heading, leaving out those with nothing to say."""
     org = Org(spec)
     reach = foreseeing.reach(org, toolbox)
-    coders = [one.name for one in org.agents if any(fnmatchcase(_CODE, name) for name in org.capabilities(one))]
+    coders = [one.name for one in org.agents if one.coder or org.holds(one, _CODE)]
     said = {
         "May spend": _spending(org),
         "You decide": _reserved(spec),

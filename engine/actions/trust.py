@@ -6,7 +6,6 @@ that a marked run wrote has no more capabilities than its authors, and an addres
 
 import re
 from collections.abc import Collection, Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
 from sqlalchemy import select
@@ -52,8 +51,7 @@ def check_authors(tx: Tx, org: Org, run: Run, capability: Capability[Any]) -> Re
 
 def can_do_more(tx: Tx, org: Org, member: str, than: str) -> bool:
     """Whether she holds any capability that the other lacks."""
-    hers, others = (org.capabilities(org.members[one]) for one in (member, than))
-    listed = any(not any(fnmatchcase(name, other) for other in others) for name in hers)
+    listed = any(not org.holds(org.members[than], name) for name in org.capabilities(org.members[member]))
     return member != than and (listed or bool(mcp_tools.of(tx, member)))
 
 

@@ -12,10 +12,10 @@ from typing import Any
 from urllib.parse import quote
 
 from engine.connectors import social
-from engine.connectors.social import BUSY, Answer, Figures, Refused
+from engine.connectors.social import BUSY, Answer, Figures
 from engine.terms.account import Account
 from engine.terms.connector import Connector, Entry, OAuth, Setup, Terms
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused, answering, refuse
 from engine.terms.text import clean, shorten
 
 VERSION = "202605"
@@ -54,7 +54,7 @@ class Page:
         self._version = setup.env.get("LINKEDIN_VERSION", VERSION)
         self._login = {"Authorization": f"Bearer {account['access_token']}"}
         if not (found := re.fullmatch(r"(?:.*/company/)?([0-9]+)(?:/.*)?", account["page"])):
-            raise Refused("bad_page", "Give the page's number, as in linkedin.com/company/12345/admin.")
+            raise refuse("bad_page", "Give the page's number, as in linkedin.com/company/12345/admin.")
         self._number = found[1]
         self._urn = f"urn:li:organization:{self._number}"
 
@@ -121,9 +121,9 @@ class Page:
                 return
             if video["status"] == "PROCESSING_FAILED":
                 why = shorten(clean(video.get("processingFailureReason", "")), 200)
-                raise Refused("bad_video", f"LinkedIn could not process the video. {why}".strip())
+                raise refuse("bad_video", f"LinkedIn could not process the video. {why}".strip())
             await asyncio.sleep(_LOOK_SECONDS)
-        raise Refused(BUSY, "LinkedIn is still processing the video.")
+        raise refuse(BUSY, "LinkedIn is still processing the video.")
 
     async def _initialize(self, what: str, **more: object) -> Any:
         request = {"initializeUploadRequest": {"owner": self._urn, **more}}
@@ -134,18 +134,16 @@ class Page:
         try:
             return await social.exchange("LinkedIn", method, f"{self._root}/rest/{path}", headers, body)
         except Refused as refused:
-            if refused.refusal.code != "426":
+            if refused.status != 426:
                 raise
         fix = "Set LINKEDIN_VERSION to a current one, as YYYYMM, and restart."
-        raise Refused("version", f"LinkedIn does not serve version {self._version} of its API. {fix}")
+        raise refuse("version", f"LinkedIn does not serve version {self._version} of its API. {fix}")
 
 
 def connectors(setup: Setup) -> list[Connector]:
-    async def name(account: Account) -> str:
-        return await Page(setup, account).name()
-
+    @answering
     async def who(account: Account) -> str | Refusal:
-        return await social.safely(name(account))
+        return await social.safely(Page(setup, account).name())
 
     steps = (
         "At https://www.linkedin.com/developers/apps make an app for your company's page.",

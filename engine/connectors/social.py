@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from engine.terms.account import EXPIRED
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused, refuse
 from engine.terms.text import clean, shorten
 
 T = TypeVar("T")
@@ -21,11 +21,6 @@ Figures = dict[str, int]
 """Of views, likes, comments, shares and clicks, those that the network gave."""
 
 _SECONDS = 300
-
-
-class Refused(Exception):
-    def __init__(self, code: str, message: str) -> None:
-        self.refusal = Refusal(code, message)
 
 
 class Unanswered(Exception):
@@ -42,7 +37,7 @@ class Answer:
 async def exchange(
     network: str, method: str, url: str, headers: Mapping[str, str], body: bytes | Mapping[str, Any] | None = None
 ) -> Answer:
-    """`url` is sent letter for letter. A refusal's code is its HTTP status, unless it is expired or busy."""
+    """`url` is sent letter for letter."""
     import aiohttp
     from yarl import URL
 
@@ -54,7 +49,7 @@ async def exchange(
         try:
             return await send(request)
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-            raise Refused(BUSY, f"{network} could not be reached.") from None
+            raise refuse(BUSY, f"{network} could not be reached.") from None
         except aiohttp.ClientError:
             raise Unanswered(f"{network} did not answer.") from None
 
@@ -67,12 +62,12 @@ async def exchange(
     except (aiohttp.ClientError, TimeoutError):
         raise Unanswered(f"{network} did not answer.") from None
     if answer.status == 401:
-        raise Refused(EXPIRED.code, EXPIRED.message)
+        raise Refused(EXPIRED)
     if answer.status >= 500:
         raise Unanswered(f"{network} answered {answer.status}.")
     if answer.status >= 400:
-        code = BUSY if answer.status == 429 else str(answer.status)
-        raise Refused(code, f"{network} answered {answer.status}. {_complaint(answer.body)}".strip())
+        code = BUSY if answer.status == 429 else "http_error"
+        raise refuse(code, f"{network} answered {answer.status}. {_complaint(answer.body)}".strip(), answer.status)
     return answer
 
 

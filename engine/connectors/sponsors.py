@@ -9,12 +9,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from engine.connectors.github.client import MOST_PAGES, GitHub, Json, answering, refuse
+from engine.connectors.github.client import MOST_PAGES, GitHub, Json
 from engine.connectors.stripe import money
 from engine.terms.account import Needs, Use
 from engine.terms.capability import AccountArgs, Capability, Effect
 from engine.terms.connector import Connector, Setup
 from engine.terms.month import Month, bounds
+from engine.terms.refusal import answering, refuse
 
 QUERY = """
 query($login: String!, $since: DateTime!, $until: DateTime!, $after: String) {

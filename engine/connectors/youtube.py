@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from engine.connectors import social
-from engine.connectors.social import Answer, Figures, Refused
+from engine.connectors.social import Answer, Figures
 from engine.terms.account import Account, Needs, Use
 from engine.terms.capability import AccountArgs, Capability, Effect
 from engine.terms.connector import Connector, Entry, OAuth, Setup, Terms
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused, refuse
 
 CHUNK = 16 * 256 * 1024
 """Every chunk but the last must be a multiple of 256 KiB."""
@@ -64,15 +64,15 @@ class Channel:
     async def publish(self, video: str) -> None:
         """Harmless to repeat."""
         if not (found := await self._list("videos", part="status", id=video)):
-            raise Refused("no_video", "The video is no longer on the channel.")
+            raise refuse("no_video", "The video is no longer on the channel.")
         status = found[0]["status"]
         if why := status.get("rejectionReason") or status.get("failureReason"):
-            raise Refused("rejected", f"YouTube did not accept the video ({why}).")
+            raise refuse("rejected", f"YouTube did not accept the video ({why}).")
         kept = {name: status[name] for name in _KEPT if name in status}
         change = {"id": video, "status": kept | {"privacyStatus": "public", "containsSyntheticMedia": True}}
         answer = await self._send("PUT", f"{self._root}/youtube/v3/videos?part=status", change)
         if answer.body["status"]["privacyStatus"] != "public":
-            raise Refused("private", "YouTube kept the video private. YouTube Studio says why.")
+            raise refuse("private", "YouTube kept the video private. YouTube Studio says why.")
 
     async def figures(self, videos: Sequence[str]) -> dict[str, Figures]:
         found = await self._videos(videos, "statistics")
@@ -92,7 +92,7 @@ class Channel:
         try:
             found = await self._list("playlistItems", part="contentDetails", playlistId=uploads, maxResults=_LATEST)
         except Refused as refused:
-            if refused.refusal.code == "404":  # A channel with no video has no such list yet.
+            if refused.status == 404:  # A channel with no video has no such list yet.
                 return []
             raise
         return [one["contentDetails"]["videoId"] for one in found]
@@ -103,7 +103,7 @@ class Channel:
 
     async def _own(self, part: str) -> Any:
         if not (found := await self._list("channels", part=part, mine="true")):
-            raise Refused("no_channel", "That login has no YouTube channel. Sign in again, and pick the brand's.")
+            raise refuse("no_channel", "That login has no YouTube channel. Sign in again, and pick the brand's.")
         return found[0]
 
     async def _list(self, what: str, **query: object) -> list[Any]:

@@ -4,7 +4,6 @@ The check is made on the very address that a socket is about to connect to, so n
 private address nor a redirect gets round it.
 """
 
-import codecs
 import re
 import socket
 from collections.abc import Collection, Mapping
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
 from engine.host.limits import limits
+from engine.terms.charsets import decoded
 from engine.terms.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -36,9 +36,6 @@ _CLOUD_INTERNAL = ip_network("168.63.129.16/32"), ip_network("192.0.0.0/24")
 _NAMED_CHARSET = re.compile(
     rb"""<(?:meta\b[^>]{0,200}?charset|\?xml\b[^>]{0,200}?encoding)\s*=\s*["']?([\w-]+)""", re.I
 )
-_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_MEANT = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
-"""Pages that name these charsets use the wider ones, and browsers read them so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +49,8 @@ class Page:
 
     @property
     def text(self) -> str:
-        """By its byte order mark, its header or its own markup. Failing those, UTF-8 or else Windows-1252."""
-        marked = next((name for mark, name in _MARKS.items() if self.body.startswith(mark)), None)
         named = _NAMED_CHARSET.search(self.body[:8192])
-        for charset in filter(None, (marked, self.charset, named and named[1].decode())):
-            with suppress(LookupError, ValueError):
-                return self.body.decode(_MEANT.get(codecs.lookup(charset).name, charset), "replace")
-        try:
-            return self.body.decode()
-        except UnicodeDecodeError:
-            return self.body.decode("cp1252", "replace")
+        return decoded(self.body, self.charset, named[1].decode() if named else None)
 
 
 class Private(Exception):

@@ -3,13 +3,13 @@
 Redis holds only hashes that expire. While it is away each process goes by what it was told itself, so nothing stops.
 """
 
-import hashlib
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 from engine.terms.health import Check
+from engine.terms.text import hashed
 
 if TYPE_CHECKING:
     from redis.asyncio import Redis
@@ -81,7 +81,7 @@ class Limits:
 
 
 def _key(whose: str) -> str:
-    return f"staffroom:wait:{hashlib.sha256(whose.encode(errors='replace')).hexdigest()}"
+    return f"staffroom:wait:{hashed(whose)}"
 
 
 limits = Limits()

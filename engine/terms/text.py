@@ -1,5 +1,6 @@
 """Text as it enters: made storable, comparable, and fit to pass on."""
 
+import hashlib
 import re
 import unicodedata
 from typing import Any
@@ -32,6 +33,11 @@ def fold(text: str) -> str:
 def slug(text: str) -> str:
     """An id of at most 40 of a-z, 0-9 and "-". Empty if the text has no Latin letter or digit."""
     return re.sub(r"[^a-z0-9]+", "-", fold(text))[:40].strip("-")
+
+
+def hashed(secret: str) -> str:
+    """What is kept in a secret's place, to know it again."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def shorten(text: str, most: int) -> str:

@@ -15,6 +15,7 @@ from email.utils import make_msgid
 import pytest
 
 from engine.connectors.mail.servers import Login
+from tests.fakes.serving import free_port
 
 ADDRESS, PASSWORD = "help@acme.test", "made-up-mail-password"
 
@@ -25,12 +26,6 @@ from pymap.main import main
 BuiltinHash.__init__.__kwdefaults__["rounds"] = 1
 main()
 """
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def letter(text="How do I reset my password?", sender="Bea Costa <bea@client.test>", subject="Locked out", **headers):

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import httpx2
 
+from tests.fakes.serving import free_port
+
 _SETTINGS = """
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -66,11 +68,8 @@ class Gitea:
 @contextmanager
 def serving(program):
     """Yields its address and each user's token. Gitea will not run as root, so root runs a copy as nobody."""
-    with tempfile.TemporaryDirectory() as name, socket.socket() as probe:
-        folder, who = Path(name), {}
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
+    with tempfile.TemporaryDirectory() as name:
+        folder, who, port = Path(name), {}, free_port()
         (folder / "app.ini").write_text(_SETTINGS.format(port=port))
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")

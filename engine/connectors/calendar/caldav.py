@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 from engine.host import http
 from engine.terms.account import EXPIRED, Account
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused, refuse
 from engine.terms.text import fold
 
 _SPACES = 'xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
@@ -21,13 +21,6 @@ _PROPERTIES = (
     "<c:calendar-home-set/><c:supported-calendar-component-set/></prop></propfind>"
 )
 _NOT_CALDAV = Refusal("not_caldav", "That address leads to no CalDAV calendar. Check it.")
-
-
-class Refused(Exception):
-    """Nothing has changed on the server."""
-
-    def __init__(self, refusal: Refusal) -> None:
-        self.refusal = refusal
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +47,7 @@ class Calendar:
             return chosen[0]
         names = ", ".join(sorted(one.name for one in calendars))
         why = f"Name one calendar, or give its own address. The account has: {names or 'none'}."
-        raise Refused(Refusal("which_calendar", why))
+        raise refuse("which_calendar", why)
 
     async def between(self, start: datetime, end: datetime) -> list[Stored]:
         first, last = (f"{one.astimezone(UTC):%Y%m%dT%H%M%SZ}" for one in (start, end))

@@ -13,12 +13,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field
 
-from engine.connectors.calendar.caldav import Calendar, Refused, Stored
+from engine.connectors.calendar.caldav import Calendar, Stored
 from engine.terms.account import Account, Needs, Result, Use
 from engine.terms.capability import A, AccountArgs, Capability, Effect, Words
 from engine.terms.connector import Connector, Entry, Setup
 from engine.terms.facts import Facts
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, answering
 from engine.terms.text import fold
 
 MOST_DAYS = 366
@@ -129,22 +129,14 @@ async def _stored(calendar: Calendar, uid: str) -> Stored | None:
 
 def connectors(setup: Setup) -> list[Connector]:
     def on(step: Callable[[Calendar, A, Use], Awaitable[_T]]) -> Callable[[A, Use], Awaitable[_T | Refusal]]:
-        async def perform(args: A, use: Use) -> _T | Refusal:
-            try:
-                return await step(Calendar(use.account, setup.allowed_hosts), args, use)
-            except Refused as refused:
-                return refused.refusal
-
-        return perform
+        return answering(lambda args, use: step(Calendar(use.account, setup.allowed_hosts), args, use))
 
     async def is_deleted(args: Deletion, use: Use) -> str | None:
         return None if await _stored(Calendar(use.account, setup.allowed_hosts), args.uid) else "The event is deleted."
 
-    async def test(account: Account) -> str | Refusal:
-        try:
-            return f"{account['user']} ({(await Calendar(account, setup.allowed_hosts).found()).name})"
-        except Refused as refused:
-            return refused.refusal
+    @answering
+    async def test(account: Account) -> str:
+        return f"{account['user']} ({(await Calendar(account, setup.allowed_hosts).found()).name})"
 
     reads, acts = Needs("calendar", "read"), Needs("calendar")
     creating: Effect[Any] = Effect(on(_create), idempotent=True, undo=on(_uncreate))

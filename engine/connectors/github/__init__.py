@@ -1,10 +1,10 @@
 """GitHub: how to connect an account, and what a member can do with it."""
 
 from engine.connectors.github import issues, landing, pulls, repos
-from engine.connectors.github.client import GitHub, Refused
+from engine.connectors.github.client import GitHub
 from engine.terms.account import Account
 from engine.terms.connector import Connector, Entry, Setup, Terms
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused
 
 
 def connectors(setup: Setup) -> list[Connector]:

@@ -9,20 +9,17 @@ import asyncio
 import json
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from engine.host.limits import limits
 from engine.terms.account import EXPIRED, Account, scrub
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refused, refuse
 from engine.terms.text import clean_all, shorten
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Json = Any
 
 SECONDS = 30
@@ -32,30 +29,6 @@ SECONDARY_WAIT = 60
 MOST_PAGES = 30
 _PAGE = 100
 _TRIES = 4
-
-
-class Refused(Exception):
-    def __init__(self, refusal: Refusal, status: int = 0) -> None:
-        super().__init__(refusal.code)
-        self.refusal = refusal
-        self.status = status
-
-
-def refuse(code: str, message: str) -> Refused:
-    return Refused(Refusal(code, message))
-
-
-def answering(act: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T | Refusal]]:
-    """Turns `Refused` into its answer. So nothing that can raise it may follow a write that worked."""
-
-    @wraps(act)
-    async def answered(*args: P.args, **named: P.kwargs) -> T | Refusal:
-        try:
-            return await act(*args, **named)
-        except Refused as refused:
-            return refused.refusal
-
-    return answered
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +149,7 @@ class GitHub:
             raise ConnectionError(f"GitHub answered {status}")
         hint = {404: "Check the name, and that the token covers it.", 403: "Check the token's permissions."}
         parts = f"GitHub answered {status}.", self._said(answer.body), hint.get(status, "")
-        raise Refused(Refusal("github", " ".join(filter(None, parts))), status)
+        raise refuse("github", " ".join(filter(None, parts)), status)
 
     def _said(self, body: Json) -> str:
         if not isinstance(body, dict):

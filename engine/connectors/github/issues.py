@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from engine.connectors.github import shapes
-from engine.connectors.github.client import GitHub, Json, Refused, answering, refuse
+from engine.connectors.github.client import GitHub, Json
 from engine.connectors.github.shapes import InRepo, Listing, Numbered, login, reading, words, writing
 from engine.terms.account import Result, Use
 from engine.terms.capability import Effect, Words
+from engine.terms.refusal import Refused, answering, refuse
 from engine.terms.text import quoted, shorten
 
 

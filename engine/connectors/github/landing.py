@@ -6,10 +6,11 @@ from urllib.parse import quote
 from pydantic import Field
 
 from engine.connectors.github import pulls, repos, shapes
-from engine.connectors.github.client import GitHub, Json, refuse
+from engine.connectors.github.client import GitHub, Json
 from engine.connectors.github.pulls import AtHead
 from engine.connectors.github.shapes import InRepo, Ref, Sha, writing
 from engine.terms.account import Result, Use
+from engine.terms.refusal import refuse
 
 
 class Merge(AtHead):

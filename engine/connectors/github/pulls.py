@@ -6,10 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from engine.connectors.github import issues, repos, shapes
-from engine.connectors.github.client import GitHub, Json, refuse
+from engine.connectors.github.client import GitHub, Json
 from engine.connectors.github.shapes import InRepo, Listing, Numbered, Ref, Sha, login, reading, words, writing
 from engine.terms.account import Result, Use
 from engine.terms.capability import Words
+from engine.terms.refusal import refuse
 from engine.terms.text import quoted, shorten
 
 MOST_FILES = 300

@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from engine.connectors.github.client import GitHub, Json, Refused
+from engine.connectors.github.client import GitHub, Json
 from engine.connectors.github.shapes import InRepo, Ref, reading
+from engine.terms.refusal import Refused
 from engine.terms.text import shorten
 
 State = Literal["failed", "pending", "passed"]

@@ -8,11 +8,11 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from engine.connectors.github.client import GitHub, Json, Refused, answering
+from engine.connectors.github.client import GitHub, Json
 from engine.terms.account import Grant, Needs, Result, Use
 from engine.terms.capability import AccountArgs, Capability, Effect, Pass
 from engine.terms.facts import Facts, Risk
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused, answering
 
 RECENT = 300
 """How far back a look-up searches among the newest."""

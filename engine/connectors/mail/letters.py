@@ -5,12 +5,10 @@ comes out as one line of plain text, and no text that goes in can begin another 
 """
 
 import base64
-import codecs
 import hashlib
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
@@ -22,6 +20,7 @@ from email.utils import format_datetime, unquote
 from pathlib import PurePosixPath
 
 from engine.connectors.web_text import readable
+from engine.terms.charsets import decoded
 from engine.terms.text import clean, shorten
 
 ADDRESS = r"[A-Za-z0-9!#$%&'*+/=^_`{|}~.-]{1,64}@[A-Za-z0-9.-]{1,190}"
@@ -35,17 +34,6 @@ _AWAY = re.compile(
 )
 _ENCODED = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.I)
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# Mail programs label their text with the older, narrower name.
-_WIDER = {
-    "ascii": "utf-8",
-    "iso8859-1": "cp1252",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "euc_kr": "cp949",
-    "shift_jis": "cp932",
-    "iso2022_jp": "iso2022_jp_ext",
-}
-_UNKNOWN_TO_PYTHON = {"windows-874": "cp874", "iso-8859-8-i": "iso8859-8", "x-sjis": "cp932", "windows-31j": "cp932"}
 _ENTRY = re.compile(r'(?:"(?:\\.|[^"\\]){0,500}"|=\?[^?\s]+\?[bq]\?[^?]*\?=|\([^()]*\)|[^,;])+', re.I)
 """One of a list of addresses. A comma in quotes, an encoded word or a comment does not end it."""
 _NAMED = re.compile(r"(?P<name>.*)<(?P<address>[^<>]*)> ?(?:\([^()]*\))?")
@@ -155,26 +143,13 @@ def _thread(ids: Sequence[str]) -> tuple[str, ...]:
     return (*unique[:1], *unique[1:][-_MOST_REFERENCES:])
 
 
-def _decoded(data: bytes, charset: str | None) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        charset = "utf-16"
-    with suppress(LookupError, ValueError):
-        name = codecs.lookup(_UNKNOWN_TO_PYTHON.get(charset or "", charset or "utf-8")).name
-        codec = _WIDER.get(name, name)
-        return data.decode(codec, "strict" if name == "ascii" or not charset else "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
-
-
 def _line(text: str) -> str:
     return shorten(_UNSEEN.sub(" ", clean(text)), 300)
 
 
 def _raw(message: Message, name: str) -> str:
     values = (str(value) for header, value in message.raw_items() if header.lower() == name)
-    return " ".join(_decoded(", ".join(values)[:20_000].encode("utf-8", "surrogateescape"), None).split())
+    return " ".join(decoded(", ".join(values)[:20_000].encode("utf-8", "surrogateescape")).split())
 
 
 def _words(text: str) -> str:
@@ -183,7 +158,7 @@ def _words(text: str) -> str:
             parts = decode_header(found[0])
         except HeaderParseError:
             return found[0]
-        return "".join(one if isinstance(one, str) else _decoded(one, charset) for one, charset in parts)
+        return "".join(one if isinstance(one, str) else decoded(one, charset) for one, charset in parts)
 
     return _line(_ENCODED.sub(decode, text))
 
@@ -233,7 +208,7 @@ def _texts(part: Message, attachments: list[Attachment], depth: int = 0) -> Iter
             yield from _texts(one, attachments, depth + 1)
     elif isinstance(data := part.get_payload(decode=True), bytes) and data:
         name, is_text = _name_of(part), kind.startswith(("text/", "multipart/"))
-        text = _decoded(data, part.get_content_charset()) if is_text else ""
+        text = decoded(data, part.get_content_charset()) if is_text else ""
         if name or not is_text or kind == "text/calendar" or part.get_content_disposition() == "attachment":
             name = name or f"attachment{mimetypes.guess_extension(kind) or ''}"
             attachments.append(Attachment(_file_name(name), kind, clean(text).encode() if is_text else data))

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 from engine.accounts import book
@@ -39,7 +38,7 @@ _REVIEW = "The work is a commit. files_read and code_search show the whole repos
 
 
 def may_code(org: Org, member: Member) -> bool:
-    return bool(member.coder) or any(fnmatchcase(WORKSPACE, name) for name in org.capabilities(member))
+    return bool(member.coder) or org.holds(member, WORKSPACE)
 
 
 def has_repo(org: Org, task: Task) -> bool:

@@ -10,14 +10,14 @@ from datetime import datetime, timedelta
 from engine.accounts import vault
 from engine.connectors import social
 from engine.connectors.linkedin import Page
-from engine.connectors.social import BUSY, Refused, Unanswered
+from engine.connectors.social import BUSY, Unanswered
 from engine.connectors.youtube import Channel
 from engine.practices.marketing import dispatch, posts, results
 from engine.practices.marketing.dispatch import GRACE, HELD, RETRY, UNKNOWN
 from engine.practices.marketing.posts import Post
 from engine.runtime.kit import Kit
 from engine.terms.account import Account, scrub
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused
 from engine.work.folders import is_video
 from store import blobs
 from store.tx import Tx
@@ -126,7 +126,7 @@ class Courier:
             try:
                 return session, await channel.upload(session, data, None)
             except Refused as refused:
-                if refused.refusal.code not in ("404", "410"):
+                if refused.status not in (404, 410):
                     raise
                 await self._db.write(self._company, vault.forget, name)
         session = await channel.begin_upload(post.draft.title or "", post.draft.text, len(data))

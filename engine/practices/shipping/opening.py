@@ -10,7 +10,7 @@ from typing import Any
 from pydantic.json_schema import SkipJsonSchema
 
 from engine.connectors.github import issues, pulls, shapes
-from engine.connectors.github.client import GitHub, Refused, refuse
+from engine.connectors.github.client import GitHub
 from engine.connectors.github.shapes import Numbered, Sha
 from engine.host import http
 from engine.org import roster
@@ -23,6 +23,7 @@ from engine.runtime.kit import Kit
 from engine.terms.account import NO_UNDO, Result, Use
 from engine.terms.capability import Capability
 from engine.terms.facts import Facts
+from engine.terms.refusal import Refused, refuse
 from store.tx import Tx
 
 _MOST_COMMITS = 5_000

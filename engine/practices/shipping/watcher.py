@@ -10,14 +10,14 @@ from collections import Counter
 from datetime import timedelta
 
 from engine.connectors.github import issues, pulls, shapes
-from engine.connectors.github.client import Answer, GitHub, Refused
+from engine.connectors.github.client import Answer, GitHub
 from engine.connectors.github.shapes import Numbered
 from engine.practices.shipping import hearing
 from engine.practices.shipping.hearing import Issue, Target
 from engine.practices.shipping.shipments import Pull
 from engine.runtime.kit import Kit
 from engine.terms.account import EXPIRED, Account, Needs
-from engine.terms.refusal import Refusal
+from engine.terms.refusal import Refusal, Refused
 from engine.terms.text import quoted
 
 log = logging.getLogger(__name__)
