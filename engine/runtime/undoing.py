@@ -7,27 +7,19 @@ from engine.accounts.undos import State, Undo
 from engine.org import roster
 from engine.runtime import effecting
 from engine.runtime.kit import Kit
+from engine.runtime.listening import signalled
 from engine.terms.account import Use
 from engine.terms.capability import Effect
 from engine.terms.refusal import Refusal
-from store.database import HOUSE, company_ids
 
 log = logging.getLogger(__name__)
 
 
 async def run(kit: Kit) -> None:
     """Until cancelled."""
-    db = kit.db
-    asked = db.signals.subscribe("undos")
-    try:
-        while True:
-            await asked.event.wait()
-            signalled = asked.take()
-            for company in await db.read(HOUSE, company_ids) if signalled is None else signalled:
-                while undo := await db.write(company, undos.take, db.owner):
-                    await db.write(company, undos.finish, undo, *await _try(kit, company, undo))
-    finally:
-        db.signals.unsubscribe(asked)
+    async for company in signalled(db := kit.db, "undos"):
+        while undo := await db.write(company, undos.take, db.owner):
+            await db.write(company, undos.finish, undo, *await _try(kit, company, undo))
 
 
 async def _try(kit: Kit, company: str, undo: Undo) -> tuple[State, str]:

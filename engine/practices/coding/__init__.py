@@ -10,10 +10,10 @@ from engine.org.tree import Org
 from engine.practices.coding import keeper, sites, tools
 from engine.practices.coding.bench import Job
 from engine.runtime.kit import Kit, Practice
+from engine.runtime.listening import signalled
 from engine.terms.protocols import Site
 from engine.work.runs import Run
 from engine.work.tasks import Task
-from store.database import HOUSE, company_ids
 from store.tx import Tx
 
 
@@ -29,15 +29,9 @@ def practice(kit: Kit) -> Practice:
 
 async def _run(kit: Kit) -> None:
     """Keep a keeper at work for each company that has a repository, until cancelled."""
-    changed, kept = kit.db.signals.subscribe("rooms"), set()
-    try:
-        async with asyncio.TaskGroup() as group:
-            while True:
-                await changed.event.wait()
-                signalled = changed.take()
-                for company in await kit.db.read(HOUSE, company_ids) if signalled is None else signalled:
-                    if company not in kept and await kit.db.read(company, keeper.has_repos):
-                        kept.add(company)
-                        group.create_task(keeper.Keeper(kit, company).run())
-    finally:
-        kit.db.signals.unsubscribe(changed)
+    kept = set()
+    async with asyncio.TaskGroup() as group:
+        async for company in signalled(kit.db, "rooms"):
+            if company not in kept and await kit.db.read(company, keeper.has_repos):
+                kept.add(company)
+                group.create_task(keeper.Keeper(kit, company).run())

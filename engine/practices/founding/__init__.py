@@ -5,7 +5,8 @@ from functools import partial
 from engine.org import roster
 from engine.practices.founding import slots
 from engine.runtime.kit import Kit, Practice
-from store.database import HOUSE, Database, company_ids
+from engine.runtime.listening import signalled
+from store.database import Database
 
 
 def practice(kit: Kit) -> Practice:
@@ -14,13 +15,6 @@ def practice(kit: Kit) -> Practice:
 
 async def _fill_slots(db: Database) -> None:
     """An account and an MCP server both arrive with a secret, so the vault's signal tells of each."""
-    connected = db.signals.subscribe("vault")
-    try:
-        while True:
-            await connected.event.wait()
-            signalled = connected.take()
-            for company in await db.read(HOUSE, company_ids) if signalled is None else sorted(signalled):
-                if (await db.read(company, roster.load)).slots.are_waiting:
-                    await db.write(company, slots.fill)
-    finally:
-        db.signals.unsubscribe(connected)
+    async for company in signalled(db, "vault"):
+        if (await db.read(company, roster.load)).slots.are_waiting:
+            await db.write(company, slots.fill)

@@ -7,7 +7,7 @@ import asyncio
 
 from engine.practices.marketing import publishing, results, taste, variants
 from engine.runtime.kit import Kit, Practice
-from store.database import HOUSE, company_ids
+from engine.runtime.listening import signalled
 
 
 def practice(kit: Kit) -> Practice:
@@ -17,18 +17,11 @@ def practice(kit: Kit) -> Practice:
 
 async def _run(kit: Kit) -> None:
     """Keep a courier for each company that has ever had a post, until cancelled."""
-    changed = kit.db.signals.subscribe("rooms")
-    served: set[str] = set()
-    try:
-        async with asyncio.TaskGroup() as group:
-            while True:
-                await changed.event.wait()
-                signalled = changed.take()
-                for company in await kit.db.read(HOUSE, company_ids) if signalled is None else signalled:
-                    if company not in served and await kit.db.read(company, lambda tx: tx.last("post") > 0):
-                        from engine.practices.marketing.courier import Courier
+    served = set()
+    async with asyncio.TaskGroup() as group:
+        async for company in signalled(kit.db, "rooms"):
+            if company not in served and await kit.db.read(company, lambda tx: tx.last("post") > 0):
+                from engine.practices.marketing.courier import Courier
 
-                        served.add(company)
-                        group.create_task(Courier(kit, company).run())
-    finally:
-        kit.db.signals.unsubscribe(changed)
+                served.add(company)
+                group.create_task(Courier(kit, company).run())

@@ -1,0 +1,19 @@
+"""Wait, with no SQL, for companies in which something was committed."""
+
+from collections.abc import AsyncIterator
+
+from store.database import HOUSE, Database, company_ids
+from store.signals import Topic
+
+
+async def signalled(db: Database, topic: Topic) -> AsyncIterator[str]:
+    """Every company at first, and then each one that signals the topic. It never ends."""
+    heard = db.signals.subscribe(topic)
+    try:
+        while True:
+            await heard.event.wait()
+            companies = heard.take()
+            for company in await db.read(HOUSE, company_ids) if companies is None else sorted(companies):
+                yield company
+    finally:
+        db.signals.unsubscribe(heard)
