@@ -95,7 +95,7 @@ def get(tx: Tx, number: int) -> Meeting:
 
 
 def find(tx: Tx, number: int) -> Meeting | Refusal:
-    found = tx.first(_BY_ID, id=number)
+    found = tx.first(_BY_ID, id=number) if 0 < number <= tx.last("meeting") else None
     return found or Refusal("unknown_meeting", f"There is no meeting {number}. /meetings lists them.")
 
 

@@ -9,7 +9,7 @@ from bot import names
 from engine.actions import equipping
 from engine.org import roster
 from engine.org.spec import CEO
-from engine.org.spec.belongings import Handle
+from engine.org.spec.belongings import SKILL_TEXT, Handle
 from engine.runtime import mcp
 from engine.terms.mcp import Launch
 from engine.terms.refusal import Refusal
@@ -106,6 +106,8 @@ def _layer(tx: Tx, holder: Holder) -> tuple[str, str] | Refusal:
 def _add_skill(tx: Tx, holder: Holder, skill: Skill) -> Refusal | None:
     if isinstance(layer := _layer(tx, holder), Refusal):
         return layer
+    if SKILL_TEXT not in skill.files:
+        return Refusal("no_text", f"The skill {skill.name} has no text. Add {SKILL_TEXT} to its files.")
     skills.put(tx, *layer, skill.name, clean(skill.description), clean_all(skill.files))
     receipts.add(tx, CEO, "skill.added", name=skill.name, scope=layer[0], of=layer[1])
     return None

@@ -19,6 +19,7 @@ from bot import tokens
 from bot.commands.office import public_origin
 from bot.passes import PATH as OFFICE
 from engine.runtime.invitations import PATH as CONNECT
+from engine.terms.text import clean
 from store.database import HOUSE, Database
 from surfaces.app.api_file import LOOPBACK
 from surfaces.app.settings import Settings
@@ -42,7 +43,8 @@ _TOO_LARGE = "The request is too large."
 
 
 def refuse(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"code": code, "message": message}, status)
+    """The message may quote the request, which may hold what UTF-8 cannot carry."""
+    return JSONResponse({"code": code, "message": clean(message)}, status)
 
 
 class Guard:

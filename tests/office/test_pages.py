@@ -65,7 +65,7 @@ async def test_each_page_tells_its_part_of_a_busy_morning(either_database, open_
 
 async def test_a_wrong_address_or_post_gets_words_and_no_error(open_office):
     ana = await (await open_office()).visitor()
-    for path in ("tasks/0", f"tasks/{10**30}", "tasks/x", "meetings/4", "members/%00", "files/%00", "nowhere"):
+    for path in ("tasks/0", f"tasks/{10**30}", "tasks/x", f"meetings/{10**30}", "members/%00", "files/%00", "nowhere"):
         page = await ana.get(path)
         assert (page.status, "Back to your companies" in page.text) == (404, True), path
     for path in (f"timeline?before={10**30}&topic=%25", "timeline?before=-1", "board?member=%00&project=x"):

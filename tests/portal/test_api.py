@@ -41,6 +41,13 @@ async def test_a_script_gives_a_task_decides_and_pages_through_what_happened(off
     assert [(await program.send("GET", path)).status for path in bad] == [404, 404, 404, 400, 400, 400]
 
 
+@on_sqlite
+async def test_a_skill_with_no_text_and_text_that_cannot_be_sent_back_are_refused(office):
+    owner, empty = Program(office), {"name": "knots", "description": "Knots", "files": {}}
+    assert "Add SKILL.md" in (await owner.send("POST", "skills", {"holder": {}, "skill": empty})).html
+    assert (await owner.send("POST", "accounts/plan", {"service": "\ud800", "owner": "", "kind": ""})).status == 409
+
+
 async def test_a_token_falls_with_its_makers_grant_and_ends_when_revoked(office):
     company, ana, rui = office.company, await office.visitor(), await partner(office, "Rui", "configure")
     assert "srt_" not in (await rui.do("newtoken", name="More", access="ceo")).text
