@@ -67,7 +67,7 @@ class Intended:
     again: bool = False
     """It was intended before."""
     look_first: bool = False
-    """An earlier try may have happened."""
+    """An earlier try may have happened, and may yet unless its owner has died."""
     entry: int | None = None
     """Where the ledger holds its price."""
 
@@ -279,8 +279,7 @@ def _recover(tx: Tx, org: Org, run: Run, again: Intended, effect: Effect[Any]) -
         if effect.price and again.capability.risk == "read":
             entry = paying.hold(tx, org, run, again.capability.name, effect.price(again.args))
             return Waiting() if entry is None else replace(again, entry=entry)
-        if effect.look_up and intent.owner != run.owner and tx.is_gone(intent.owner):
-            effects.take_over(tx, intent, run.owner)
+        if effect.look_up:
             return replace(again, look_first=True)
         effects.record(tx, run.member, run.task, intent, "unknown", "")
     if intent.state == "done":

@@ -3,24 +3,26 @@
 import asyncio
 import logging
 import re
+from pathlib import Path
 
 from engine.accounts import undos
 from engine.accounts.undos import Undo
-from engine.actions import accounts, calling, paying
+from engine.actions import calling, paying
 from engine.actions.calling import Intended, Saved, Waiting
 from engine.actions.toolbox import Toolbox
 from engine.authority.verdicts import Inquiry
+from engine.host import lifeline
 from engine.runtime import effecting
 from engine.runtime.judging import Judges
 from engine.runtime.keyring import Keyring
-from engine.terms.account import EXPIRED, Result, Use
+from engine.terms.account import Result, Use
 from engine.terms.capability import Effect
 from engine.terms.later import Later
 from engine.terms.model import ToolCall
 from engine.terms.protocols import Attempt, Pinned
 from engine.terms.refusal import Refusal
 from engine.work import effects, runs
-from engine.work.effects import State
+from engine.work.effects import Intent, State
 from engine.work.folders import MOST_FILES, Folder
 from store import blobs
 from store.database import Database
@@ -30,14 +32,16 @@ log = logging.getLogger(__name__)
 
 MOST_FILE_BYTES = 30_000_000
 _LONGEST_NAME = 100
+_MAY_YET_BE_SENT = Refusal("effect_failed", "The process that first tried it may be frozen, and send it later.")
 
 
 class Tools:
-    def __init__(self, db: Database, toolbox: Toolbox, judges: Judges, keyring: Keyring) -> None:
+    def __init__(self, db: Database, toolbox: Toolbox, judges: Judges, keyring: Keyring, lifelines: Path) -> None:
         self._db = db
         self._toolbox = toolbox
         self._judges = judges
         self._keyring = keyring
+        self._lifelines = lifelines
         self._under_way: dict[tuple[str, int], asyncio.Task[None]] = {}
         self._is_draining = False
 
@@ -80,19 +84,27 @@ class Tools:
 
         async def act(use: Use) -> str | Result | Refusal:
             earlier = await effect.look_up(args, use) if intended.look_first and effect.look_up else None
-            return earlier if earlier is not None else await effect.perform(args, use)
+            if earlier is not None:
+                return earlier
+            return await effect.perform(args, use) if may_send else _MAY_YET_BE_SENT
 
         outcome: Result | Refusal | None
         try:
+            # Before the look-up, or its owner could send it and die in between.
+            may_send = not intended.look_first or await self._take_over(company, intended.intent)
             with self._db.spans.of("effect", capability=intended.capability.name, company=company) as facts:
                 outcome = await effecting.call(self._keyring, use, intended.intent.account, act)
                 facts["outcome"] = "refused" if isinstance(outcome, Refusal) else "ok"
         except Exception as error:
             log.warning("%s failed with %s", intended.capability.name, type(error).__name__)
             outcome = Refusal("failed", "It failed.") if reads else None
-        if intended.again and not reads and outcome in (EXPIRED, accounts.GONE):
-            outcome = None  # Without the account, nothing says what became of the first try.
+        if intended.again and not reads and isinstance(outcome, Refusal):
+            outcome = None  # That this try did nothing does not say what became of the first.
         await self._db.insist(company, lambda tx: _record(tx, use, intended, outcome))
+
+    async def _take_over(self, company: str, intent: Intent) -> bool:
+        has_died = lifeline.has_died(self._lifelines, intent.owner)
+        return has_died and await self._db.write(company, effects.take_over, intent, self._db.owner)
 
 
 def _record(tx: Tx, use: Use, intended: Intended, outcome: Result | Refusal | None) -> None:

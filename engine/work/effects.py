@@ -97,8 +97,10 @@ def put_back(tx: Tx, kept: Record) -> None:
     tx.insert(effects, **{name: getattr(kept, name) for name in _KEPT})
 
 
-def take_over(tx: Tx, intent: Intent, owner: int) -> None:
-    tx.update(effects, {"run": intent.run, "call": intent.call}, owner=owner)
+def take_over(tx: Tx, intent: Intent, owner: int) -> bool:
+    """From an owner that has died. Of several that try, one does."""
+    unchanged = {"run": intent.run, "call": intent.call, "owner": intent.owner, "state": "intended"}
+    return tx.is_gone(intent.owner) and tx.update(effects, unchanged, owner=owner) == 1
 
 
 def record(tx: Tx, member: str, task: int | None, intent: Intent, state: State, result: str) -> None:

@@ -39,6 +39,10 @@ class Home:
         return self.folder / "staffroom.log"
 
     @property
+    def lifelines(self) -> Path:
+        return self.folder / "lifelines"
+
+    @property
     def backups(self) -> Path:
         return self.folder / "backups"
 

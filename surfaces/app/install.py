@@ -21,6 +21,7 @@ from engine.actions import organising
 from engine.actions.capabilities import CORE
 from engine.actions.toolbox import Toolbox
 from engine.connectors import catalogue
+from engine.host import lifeline
 from engine.host.limits import limits
 from engine.models.catalog import Catalog
 from engine.org.spec import CEO, Company
@@ -88,7 +89,7 @@ class Install:
         )
         self._practices = practices(self.kit)
         self.toolbox.add(capability for practice in self._practices for capability in practice.capabilities)
-        tools = self._tools = Tools(self.db, self.toolbox, self.judges, self.keyring)
+        tools = self._tools = Tools(self.db, self.toolbox, self.judges, self.keyring, settings.home.lifelines)
         self._door = McpDoor()
         self._loop, self._declared = Loop(self.db, caller, tools, self._door), Declared(self.db, tools)
         self.worker = Worker(self.db, self.toolbox, self._driver_for, self.judges)
@@ -108,7 +109,8 @@ class Install:
         try:
             _share_limits(self.settings)
             await self.db.open()
-            yield
+            with lifeline.held(self.settings.home.lifelines, self.db.owner):
+                yield
         finally:
             await asyncio.gather(*(surface.close() for surface in self.surfaces.values()), self.models.close())
             await asyncio.gather(self.judges.close(), self._door.close(), self.servers.close(), limits.close())
