@@ -100,7 +100,7 @@ async def run_task(model: Watched, task: str, seconds: float) -> str:
     with tempfile.TemporaryDirectory() as home:
         install = Install(Settings.load({"STAFFROOM_HOME": home}), chat=False, models=model)
         async with install.opened():
-            company = await install.found(spec)
+            company, _ = await install.found_first(spec)
             given = await script.do(install.services, company, f"/task maya {task}")
             assert not isinstance(given, Refusal), given
             running = asyncio.create_task(install.run())

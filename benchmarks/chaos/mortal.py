@@ -113,7 +113,7 @@ async def serve(settings, clock, account, point):
     install = Install(settings, clock=clock)
     async with install.opened():
         if not await install.first_company():
-            founded = await install.found(spec(jobs.company(LIMIT_USD, members=2)))
+            founded, _ = await install.found_first(spec(jobs.company(LIMIT_USD, members=2)))
             await install.seat_owner(founded)
             ana = (await install.db.read(founded, roster.load)).actor("ceo")
             await install.keyring.connect(founded, ana, accounts.plan_for("github", "member:m1", "machine"), account)

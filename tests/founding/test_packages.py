@@ -220,7 +220,7 @@ async def test_every_outside_sample_loads_and_runs_a_task(company, shared, kind)
     for path in paths:
         found = importing.from_path(str(path))
         assert not isinstance(found, Refusal), found
-        company.id = await company.install.found(found.spec)
+        company.id = await company.found(found.spec)
         if len(found.spec.members) == 1:
             await company.do("/hire Zoe writer")
         agents = await company.show("members", kind="agent")

@@ -22,7 +22,7 @@ from tests.harness.scripts import Held, ask, heard, write
 async def imported(c):
     """Found a second company from the first one's export, and go on in it."""
     text = await exported(c)
-    c.id = await c.install.found(file.parse(text, "export.yaml"))
+    c.id = await c.found(file.parse(text, "export.yaml"))
     await c.until(lambda: same(c, text))
     return text
 

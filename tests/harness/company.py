@@ -8,10 +8,12 @@ from functools import partial
 from sqlalchemy import text
 
 from bot import script
+from engine.actions import organising
 from engine.org import file
 from engine.terms.refusal import Refusal
 from engine.views.listings import LISTINGS
 from store.clock import Clock
+from store.database import HOUSE
 from surfaces.app.install import Install
 from surfaces.app.settings import Settings
 from tests.harness import waiting
@@ -87,7 +89,7 @@ class Company:
             connectors=self.connectors,
         )
         await self._stack.enter_async_context(self.install.opened())
-        self.id = await self.install.first_company() or await self.install.found(company or spec())
+        self.id = await self.install.first_company() or await self.found(company or spec())
         for chat in self.chats:
             if paired and chat.name == "telegram":
                 chat.started("ana")
@@ -96,6 +98,10 @@ class Company:
         self._stack.push_async_callback(_cancel, asyncio.create_task(self.install.run()))
         await self.until(lambda: all(chat.connected for chat in self.chats))
         return self
+
+    async def found(self, company):
+        """One more in this install. Returns its id."""
+        return await self.db.write(HOUSE, lambda tx: organising.found(tx, company) and tx.company)
 
     async def stop(self):
         await self._stack.aclose()

@@ -136,7 +136,7 @@ async def test_raising_one_task_s_cap_leaves_the_others(company):
 
 
 async def test_the_house_limit_counts_every_company_and_no_card_lifts_it(acme):
-    other = await acme.install.found(spec(name="Other"))
+    other = await acme.found(spec(name="Other"))
     await acme.do("/houselimit 0.10 day")
     acme.minds.usual["work"] = looping(3)
     await acme.db.write(other, give)
@@ -175,7 +175,7 @@ async def test_an_unpriced_model_counts_tokens_and_never_reads_as_free(acme):
 
 
 async def test_an_owner_s_limit_counts_her_companies_and_nobody_else_s(acme):
-    hers, his = [await acme.install.found(spec(name=name)) for name in ("Hers", "His")]
+    hers, his = [await acme.found(spec(name=name)) for name in ("Hers", "His")]
     for company, account in ((acme.id, "1"), (hers, "1"), (his, "2")):
         await acme.db.write(company, people.link, "telegram", account, "ceo")
     await acme.do("/houselimit 1 day")

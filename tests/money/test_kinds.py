@@ -96,7 +96,7 @@ async def test_cached_tokens_cost_what_the_rate_says(acme):
 
 @sqlite_only
 async def test_a_guest_cannot_call_a_priced_model_free(acme):
-    guest = await acme.install.found(spec(name="Guest", rates="{'test:scripted': {input: 0, output: 0}}"))
+    guest = await acme.found(spec(name="Guest", rates="{'test:scripted': {input: 0, output: 0}}"))
     await acme.db.write(guest, give)
     await acme.settle()
     assert all(nanos for (nanos,) in await acme.sql("SELECT nanos FROM ledger")) and acme.minds.requests

@@ -80,7 +80,7 @@ async def test_spending_never_overshoots_and_the_books_always_reconcile(company,
     company.models = Named(company.minds)
     company.clock.move_to(datetime(2031, 3, 29, 12, tzinfo=UTC))
     await company.start(spec(YAML, **SETTINGS))
-    both = [company.id, await company.install.found(spec(YAML, **SETTINGS, zone="Asia/Tokyo"))]
+    both = [company.id, await company.found(spec(YAML, **SETTINGS, zone="Asia/Tokyo"))]
     await company.do(f"/houselimit {HOUSE_DAY.usd:.2f} day")
 
     for turn in range(24):

@@ -85,7 +85,7 @@ async def test_a_stranger_gets_nothing(office):
 
 
 async def test_another_companys_owner_gets_nothing_of_this_one(office):
-    theirs = await office.company.install.found(spec("format: 1\nname: Rival"))
+    theirs = await office.company.found(spec("format: 1\nname: Rival"))
     rival = await office.visitor("ceo", theirs)
     assert (await rival.get(f"/office/c/{theirs}/files/{office.samples['digest']}")).status == 404
     assert (await rival.get("board")).html == (await rival.get("/office/c/00000000/board")).html

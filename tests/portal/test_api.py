@@ -80,7 +80,7 @@ async def test_every_route_gives_a_scoped_token_only_what_its_group_promises(off
     await company.do("/tell Sam Between us")
     await company.settle()
     viewer, chief = await token_of(ana, "view"), await token_of(ana, "ceo")
-    theirs = await company.install.found(spec("format: 1\nname: Rival"))
+    theirs = await company.found(spec("format: 1\nname: Rival"))
     body = {"text": "/pause", "assignee": "maya", "objective": "Write"}
     before = await company.show("receipts")
 

@@ -136,7 +136,7 @@ async def test_each_of_her_companies_has_its_own_chat(office):
 @on_sqlite
 async def test_a_seat_elsewhere_cannot_come_to_hang_on_an_account_that_this_ceo_can_give_away(office):
     company, rui = office.company, await partner(office, "Rui", "view")
-    theirs = await company.install.found(spec("format: 1\nname: Rival"))
+    theirs = await company.found(spec("format: 1\nname: Rival"))
     code = await company.db.write(theirs, people.new_code, "ceo", OWN_CODE)
     answers = [await says(rui, "home", text) for text in (code, f"/pair {code}")]
     await company.settle()

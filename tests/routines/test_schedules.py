@@ -135,7 +135,7 @@ def test_the_next_runs_follow_clock_changes_night_shifts_and_weekends(routine, h
 
 async def test_a_company_whose_claims_always_break_starves_no_other(company, monkeypatch, caplog):
     await company.start()
-    broken = {await company.install.found(spec(name=f"Broken {n}")) for n in range(6)}
+    broken = {await company.found(spec(name=f"Broken {n}")) for n in range(6)}
     claim = claiming.claim
 
     def breaking(tx, *args):

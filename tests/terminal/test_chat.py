@@ -25,7 +25,7 @@ class AtTerminal(Company):
         self.terminal = self.install.surfaces["terminal"] = Chat(self.home, Screen(Console(file=self.out)))
         self._stack = AsyncExitStack()
         await self._stack.enter_async_context(self.install.opened())
-        self.id = await self.install.first_company() or await self.install.found(spec())
+        self.id, _ = await self.install.found_first(spec())
         await self.install.seat_owner(self.id, [("terminal", ACCOUNT)])
         self._stack.push_async_callback(_cancel, asyncio.create_task(self.install.run()))
 
