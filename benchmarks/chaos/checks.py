@@ -158,7 +158,7 @@ def _wanted(it):
     """The effects that the jobs call for, less those that Ana did not approve."""
     job_of = {task["id"]: int(re.search(r"\d+", task["title"])[0]) for task in it.tasks}
     approvals = (one for one in it.decisions if one["kind"] == "approval")
-    choices = {(job_of[one["task"]], re.search(r"github\.\w+", one["question"])[0]): one["choice"] for one in approvals}
+    choices = {(job_of[one["task"]], one["capability"]): one["choice"] for one in approvals}
     for job in it.jobs:
         for step in EFFECTS.keys() & job.steps.split():
             if choices.get((job.number, EFFECTS[step]), APPROVE if step == "comment" else "") == APPROVE:

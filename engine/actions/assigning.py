@@ -68,12 +68,12 @@ def assign(tx: Tx, actor: Actor, brief: Brief, parent: Task | None = None) -> Ta
 
 
 def hand_over(tx: Tx, task: Task, sender: str, files: Sequence[Given]) -> None:
-    """Text goes into the task's folder. A picture goes straight to the model."""
+    """Each goes into the task's folder. A picture is also shown to the model."""
     for file in files:
+        path = Folder(tx, task.id).receive(Pinned(file.name, file.blob, file.size), given=True)
         if file.image_type:
-            contracts.add_note(tx, task.id, f"{sender} sent the picture {file.name}.", [(file.image_type, file.blob)])
+            contracts.add_note(tx, task.id, f"{sender} sent the picture {path}.", [(file.image_type, file.blob)])
         else:
-            path = Folder(tx, task.id).receive(Pinned(file.name, file.blob, file.size), given=True)
             contracts.add_note(tx, task.id, f"{sender} sent a document. Its text is in your folder as {path}.")
 
 

@@ -75,7 +75,7 @@ def check(tx: Tx, org: Org, run: Run, capability: Capability[Any], args: Args) -
         _for_settings(org, capability, args),
         _for_matrix(org, member, line, rule, call),
     ]
-    return _refer(tx, org, run, call, line, [one for one in demands if one], account)
+    return _refer(tx, org, run, call, line, [one for one in demands if one], account, capability.deed)
 
 
 def shown(args: Args) -> str:
@@ -90,7 +90,14 @@ def default_decider(org: Org) -> Decider:
 
 
 def _refer(
-    tx: Tx, org: Org, run: Run, call: Call, line: Autonomy | None, demands: list[Demand], account: Listed | None
+    tx: Tx,
+    org: Org,
+    run: Run,
+    call: Call,
+    line: Autonomy | None,
+    demands: list[Demand],
+    account: Listed | None,
+    deed: str,
 ) -> Allow | Refusal | Referral:
     # Drafting and reading decide nothing, whatever they are about.
     has_level = not call.internal and call.risk != "read"
@@ -98,7 +105,8 @@ def _refer(
         return Allow(line)
     demand = _strictest(demands)
     person = demand.why if demand and demand.decider.kind == "person" else ""
-    question = f"May I use {call.capability}{f' as {account.identity}' if account else ''}?"
+    login = f" as {account.identity}" if account else ""
+    question = f"May I use {call.capability}{login}?"
     ask = Ask("approval", question, (APPROVE, DECLINE), call.facts, call.risk, call.text, "", person)
     ladder = weighing.waived(org.spec.levels, line)
     weighed = weighing.weigh(ladder, call.text, call.facts, call.risk) if has_level else None
@@ -112,7 +120,9 @@ def _refer(
         "rules": [one.rule for one in demands if one.rule],
         "triggers": [*referral.ruling.triggers],
     }
-    return replace(referral, line=line, grounds={} if any(one.fixed for one in demands) else grounds)
+    # Judges have read the name. In a person's words, any form or mail would look public to them.
+    worded = f"May I {deed}{login}?" if deed else question
+    return replace(referral, question=worded, line=line, grounds={} if any(one.fixed for one in demands) else grounds)
 
 
 def _strictest(demands: list[Demand]) -> Demand | None:

@@ -40,6 +40,7 @@ def read(allowed_hosts: Collection[str]) -> Capability[Address]:
         Effect(perform, idempotent=True),
         facts=reaches,
         outside=True,
+        deed="read this feed",
     )
 
 

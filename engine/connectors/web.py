@@ -38,7 +38,14 @@ def fetch(allowed_hosts: Collection[str]) -> Capability[Fetch]:
 
     effect = Effect(perform, idempotent=True)
     return Capability(
-        "web.fetch", "Read a web page or PDF as text.", Fetch, "read", effect, facts=reaches, outside=True
+        "web.fetch",
+        "Read a web page or PDF as text.",
+        Fetch,
+        "read",
+        effect,
+        facts=reaches,
+        outside=True,
+        deed="read this page",
     )
 
 

@@ -91,6 +91,8 @@ class Capability(Generic[A]):
     """Set by a call that ends its run, or hands work on."""
     prepare: "Callable[[Tx, Actor, A], Args | Refusal] | None" = None
     """Checks and completes the arguments, changing nothing. The gate, the approver and `does` get its result."""
+    deed: str = ""
+    """What a person is asked to allow, as it follows "May I". Without it she is shown the name."""
 
     @cached_property
     def tool(self) -> Tool:

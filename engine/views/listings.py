@@ -43,6 +43,7 @@ def _decisions(tx: Tx) -> Rows:
     return [
         _picked(one, plain)
         | {"words": one.words, "decided_by": one.decided_by or None, "usd": _usd(one.amount)}
+        | {"capability": one.call.get("capability") if one.kind == "approval" else None}
         | {"voices": [asdict(voice) for voice in one.voices], "cost_usd": _usd(one.cost)}
         for one in decisions.everything(tx)
     ]

@@ -97,7 +97,7 @@ async def test_an_approval_holds_only_for_the_account_that_it_named(telegram, bo
     c = await start(telegram, pinning(risk="irreversible"))
     await connect(c, board, "first", label="main")
     await begins(c)
-    card = await c.sees("May I use corkboard.pin as first?")
+    card = await c.sees("May I pin this note as first?")
     await connect(c, board, "second", label="main")
     await c.chat.taps("ana", card, "Approve")
     assert "changed after this was approved" in await told(c)

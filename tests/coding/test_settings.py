@@ -9,8 +9,9 @@ from engine.actions.toolbox import Toolbox
 from engine.models import catalog
 from engine.org import file
 from engine.terms import variables
-from tests.coding.support import TEAM, needs_sandbox, sqlite_only, start
+from tests.coding.support import TEAM, needs_sandbox, results, sqlite_only, start
 from tests.harness.company import spec
+from tests.harness.scripts import report, write
 
 SHIM = """#!/bin/sh
 root=${0%/shims/*}
@@ -66,3 +67,21 @@ async def test_the_checks_that_people_write_work_in_the_sandbox_and_get_no_key_o
 
     said = await company.do("/codechecks shop no-such-program")
     assert "was not found" in said and "make that a task" not in said
+
+
+@sqlite_only
+async def test_a_path_that_cannot_be_looked_at_is_refused_in_words(company, shop):
+    await start(company, shop, repo="~no-such-user/shop")
+    for path in ("~no-such-user/shop", "/" + "x" * 300):
+        assert "There is no folder" in await company.do(f"/project add {path}")
+
+
+@sqlite_only
+async def test_a_secret_of_several_lines_is_refused_in_a_commit(company, shop):
+    c, key = company, "-----BEGIN KEY-----\nmade-up\n-----END KEY-----\n"
+    c.env = c.env | {"DEPLOY_KEY": key}
+    c.minds.script("davi", "work", write("key.pem", key), report(), report("No.", status="blocked"))
+    await start(c, shop, TEAM + "code_env: [DEPLOY_KEY]\n")
+    await c.do("/task davi Set up the deploy")
+    await c.task(1, "blocked")
+    assert "secret variable" in results(c, "davi")[-1]

@@ -90,7 +90,7 @@ async def test_a_push_waits_for_its_approval_and_a_declined_commit_holds_up_the_
     c = await start(await companies("slack"), site, ASKS)
     fixes(c)
     await c.do("/task davi Fix the year")
-    card = await c.sees("May I use github.pr_create")
+    card = await c.sees("May I open a pull request as")
     assert await site.git("rev-parse", "staffroom/task-1") in card.text
     await c.chat.taps("ana", card, "Decline")
     await c.sees("#1 is not on GitHub")

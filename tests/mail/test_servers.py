@@ -53,3 +53,13 @@ def test_a_message_over_the_limit_is_named_and_not_fetched(post, monkeypatch):
         mailbox.select("inbox")
         (one,) = mailbox.read(mailbox.search("ALL"))
     assert one.subject == "Locked out" and "Open it in a mail program" in one.text
+
+
+def test_a_mail_with_no_id_opens_by_the_one_that_it_is_listed_with(post):
+    for number in (1, 2):
+        post.deliver(f"From: form@shop.test\r\nSubject: Order {number}\r\n\r\nBasket {number}".encode())
+    with servers.opened(post.login) as mailbox:
+        mailbox.select("inbox")
+        listed = [one.id for one in mailbox.read(mailbox.search("ALL"), whole=False)]
+        opened = [(one.id, one.text) for id_ in listed for one in mailbox.thread(mailbox.find(id_))]
+    assert opened == [(listed[0], "Basket 1"), (listed[1], "Basket 2")]

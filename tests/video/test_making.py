@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from engine.practices.video import narration, tools
+from tests.chat.support import reply
 from tests.harness import company as harness
 from tests.harness.scripts import call, write
 from tests.marketing.support import company, connect, picture, told, works
@@ -120,3 +121,10 @@ async def test_without_the_extra_the_refusal_names_it(c, programs, monkeypatch):
     monkeypatch.setattr(narration, "LIBRARIES", ("not_installed",))
     await c.start(company(MAKER))
     assert "scripts/install video" in await told(c, await works(c, call("media.voice", text="Hello.")))
+
+
+async def test_a_picture_that_she_sends_with_the_task_can_be_a_scene(c, humming):
+    await c.start(company(MAKER))
+    c.minds.script("maya", "work", render({"say": "Hello.", "image": "shop.png"}))
+    await reply(c, "/task maya Make a short of this", "#1 Make", files={"shop.png": picture("teal")})
+    assert "under 2 seconds" in await told(c, 1), "it got past finding its picture"

@@ -33,6 +33,25 @@ def test_captions_are_cut_where_a_speaker_breathes():
     ]
 
 
+def test_emoji_are_left_out_and_no_letter_is():
+    assert Scene(say="Hi", title="⏰ 1️⃣ Press ⌘K ▶️ \U0001d40d\U0001d428 ⭐🚀").title == "1 Press ⌘K \U0001d40d\U0001d428"
+
+
+@pytest.mark.skipif(not all(map(find_spec, narration.LIBRARIES)), reason="needs the video extra")
+def test_a_price_is_spoken_as_people_say_it(programs):
+    from engine.practices.video import speaker
+
+    prices = {
+        "$1 a month": "1 dollar a month",
+        "$4.50": "4 dollars 50 cents",
+        "£1,200.00": "1,200 pounds",
+        "€1.5k or $3M": "1.5 thousand euros or 3 million dollars",
+        "$5 more": "5 dollars more",
+    }
+    for written, said in prices.items():
+        assert speaker._phonemes(written, "en-us") == speaker._phonemes(said, "en-us")
+
+
 def test_captions_lose_no_word_and_none_is_too_long():
     pick = random.Random(1)
     for _ in range(200):
@@ -47,7 +66,8 @@ def test_the_longest_text_stays_in_the_safe_area_and_clear_of_the_captions(form)
     line = "Remember when management recommended more common wording"
     slides = Slides(form, "A company with a very long name indeed 你好", "#ffffff")
     blank = slides.slide(Scene.model_construct(), None, 0, 1)
-    for shown, image in [({}, None), ({"points": [line] * 4}, None), ({"image": "a"}, picture("red", (50, 900)))]:
+    pictures = [({"image": "a"}, picture("red", size)) for size in ((50, 900), (9000, 1))]
+    for shown, image in [({}, None), ({"points": [line] * 4}, None), *pictures]:
         slide = slides.slide(Scene(say="Hi", title=line, **shown), image, 4, 1)
         assert is_within(ImageChops.difference(slide, blank).getbbox(), form.stage)
     captioned = Image.open(BytesIO(slides.captioned(blank, line[: form.caption_characters])))

@@ -79,12 +79,12 @@ async def test_she_books_her_own_time_but_an_invitation_and_a_click_wait_for_a_p
     c.minds.script("maya", "work", call("calendar.create", title="Focus", **when), invite, click)
     await c.do("/task Maya Plan the week")
 
-    assert "calendar.invite" in (await c.decision(1))["question"]
+    assert "May I send this invitation as ana" in (await c.decision(1))["question"]
     saved = await dav("GET", f"{server}/ana/work/")
     assert "DTSTART:20270701T130000Z" in saved
     assert "Demo" not in saved
     await c.do("/decide 1 Approve")
-    assert "browser.click" in (await c.decision(2))["question"]
+    assert (await c.decision(2))["capability"] == "browser.click"
     assert "mailto:bo@client.test" in (await dav("GET", f"{server}/ana/work/")).replace("\r\n ", "")
 
 
@@ -93,4 +93,4 @@ async def test_an_address_that_a_search_only_echoes_waits_for_a_person(c, engine
     hers = f"{engines}page?customers=bea"
     c.minds.script("maya", "work", call("web.search", query=hers), call("web.fetch", url=hers))
     await c.do("/task Maya Find the price of tea")
-    assert "web.fetch" in (await c.decision(1))["question"]
+    assert (await c.decision(1))["question"] == "May I read this page?"

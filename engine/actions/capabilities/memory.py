@@ -91,6 +91,7 @@ REMEMBER = Governed(
     ("work", "talk"),
     "everyone",
     decider=_decider,
+    deed="remember this",
     of_use=lambda org, _: any(remembering.policy(org, scope).write != "off" for scope in get_args(Scope)),
 )
 RECALL = Capability("company.recall", "Search notes by keywords.", Search, "read", recall, held_by="everyone")

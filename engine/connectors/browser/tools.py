@@ -6,8 +6,9 @@ in itself, because the browser may have closed by the time that a person approve
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -66,19 +67,13 @@ def connectors(setup: Setup) -> list[Connector]:
     async def close() -> None:
         await asyncio.gather(*(browser.close() for browser in browsers.values()))
 
-    opens, types = "Open a page in your own browser.", "Fill in fields on the page at url, then click. No passwords."
+    opens, clicks = "Open a page in your own browser.", "Click on the page at url."
+    types = "Fill in fields on the page at url, then click. No passwords."
+    at_page = partial(Capability[Any], facts=reaches, outside=True)
     capabilities = (
-        Capability("browser.open", opens, Address, "read", effect(_open), facts=reaches, outside=True),
+        at_page("browser.open", opens, Address, "read", effect(_open), deed="open this page"),
         Capability("browser.read", "Read the open page again.", Args, "read", effect(_read), outside=True),
-        Capability(
-            "browser.click",
-            "Click on the page at url.",
-            Click,
-            "irreversible",
-            effect(_act),
-            facts=reaches,
-            outside=True,
-        ),
-        Capability("browser.type", types, Type, "irreversible", effect(_act), facts=reaches, outside=True),
+        at_page("browser.click", clicks, Click, "irreversible", effect(_act), deed="click on this page"),
+        at_page("browser.type", types, Type, "irreversible", effect(_act), deed="fill in and send this form"),
     )
     return [Connector("browser", "A browser", capabilities, close=close)]

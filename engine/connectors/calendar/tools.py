@@ -142,7 +142,15 @@ def connectors(setup: Setup) -> list[Connector]:
     creating: Effect[Any] = Effect(on(_create), idempotent=True, undo=on(_uncreate))
     capabilities: tuple[Capability[Any], ...] = (
         Capability("calendar.list", "List events.", Period, "read", Effect(on(_list)), outside=True, needs=reads),
-        Capability("calendar.create", "Add an event with no guests.", Event, "reversible", creating, needs=acts),
+        Capability(
+            "calendar.create",
+            "Add an event with no guests.",
+            Event,
+            "reversible",
+            creating,
+            needs=acts,
+            deed="add this event",
+        ),
         Capability(
             "calendar.invite",
             "Add an event and invite people by mail address.",
@@ -151,6 +159,7 @@ def connectors(setup: Setup) -> list[Connector]:
             creating,
             facts=lambda args: Facts(recipients=tuple(args.attendees)),
             needs=acts,
+            deed="send this invitation",
         ),
         Capability(
             "calendar.delete",
@@ -159,6 +168,7 @@ def connectors(setup: Setup) -> list[Connector]:
             "irreversible",
             Effect(on(_delete), look_up=is_deleted),
             needs=acts,
+            deed="delete this event",
         ),
     )
     return [Connector("calendar", "A calendar (CalDAV)", capabilities, _STEPS, _ENTRIES, test)]

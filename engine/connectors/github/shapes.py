@@ -78,7 +78,10 @@ def reading(name: str, description: str, args: type[R], read: Callable[[GitHub, 
 def writing(
     name: str, description: str, args: type[R], risk: Risk, effect: Effect[R], grant: Grant = "act"
 ) -> Capability[R]:
-    """The repository is its recipient, so outside content cannot have her write to a stranger's."""
+    """The repository is its recipient, so outside content cannot have her write to a stranger's.
+
+    The description is one command, which also words the approval.
+    """
     return Capability(
         name,
         description,
@@ -87,6 +90,7 @@ def writing(
         effect,
         facts=lambda one: Facts(recipients=(one.repo,)),
         needs=Needs("github", grant),
+        deed=description[0].lower() + description[1:].rstrip("."),
     )
 
 

@@ -209,7 +209,9 @@ def _reader(name: str, description: str, args: type[A], read: Callable[[Mailbox,
 
 _ACT = Needs("mail", "act")
 _SENDING: Effect[Any] = Effect(_send, look_up=_look_up)
-_SEND = Capability("mail.send", "Send a mail.", Write, "irreversible", _SENDING, facts=_recipients, needs=_ACT)
+_SEND = Capability(
+    "mail.send", "Send a mail.", Write, "irreversible", _SENDING, facts=_recipients, needs=_ACT, deed="send this mail"
+)
 _REPLY = Capability(
     "mail.reply",
     "Answer the sender of a message.",
@@ -217,6 +219,7 @@ _REPLY = Capability(
     "irreversible",
     _SENDING,
     facts=lambda args: Facts(recipients=(args.to,), replies=True),
+    deed="send this reply",
     needs=_ACT,
 )
 _DRAFT = Capability(
@@ -226,6 +229,7 @@ _DRAFT = Capability(
     "reversible",
     Effect(_draft, idempotent=True, undo=_discard),
     facts=lambda args: replace(_recipients(args), replies=True),
+    deed="save this draft",
     needs=_ACT,
 )
 

@@ -5,7 +5,6 @@ comes out as one line of plain text, and no text that goes in can begin another 
 """
 
 import base64
-import hashlib
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +20,7 @@ from pathlib import PurePosixPath
 
 from engine.connectors.web_text import readable
 from engine.terms.charsets import decoded
-from engine.terms.text import clean, shorten
+from engine.terms.text import clean, hashed, shorten
 
 ADDRESS = r"[A-Za-z0-9!#$%&'*+/=^_`{|}~.-]{1,64}@[A-Za-z0-9.-]{1,190}"
 MESSAGE_ID = r"<[!-;=?-~]{1,250}>"
@@ -50,6 +49,7 @@ class Attachment:
 @dataclass(frozen=True, slots=True)
 class Letter:
     id: str
+    """Its Message-ID. Where it has none, the mailbox makes one up."""
     arrived: datetime
     sender: str
     name: str
@@ -90,7 +90,7 @@ def parse(raw: bytes, arrived: datetime) -> Letter:
     reply_to = next((address for _, address in _people(message, "reply-to")), sender)
     subject = _header(message, "subject")
     return Letter(
-        id=next(iter(_ids(message, "message-id")), f"<{hashlib.sha256(raw).hexdigest()[:32]}@no-id.invalid>"),
+        id=next(iter(_ids(message, "message-id")), ""),
         arrived=arrived,
         sender=sender,
         name=name,
@@ -107,7 +107,7 @@ def parse(raw: bytes, arrived: datetime) -> Letter:
 
 def message_id(key: str, sender: str) -> str:
     """The same for each try of one send, so that it can be looked up afterwards."""
-    return f"<{hashlib.sha256(key.encode()).hexdigest()[:32]}@{sender.rpartition('@')[2]}>"
+    return f"<{hashed(key)[:32]}@{sender.rpartition('@')[2]}>"
 
 
 def compose(mail: Outgoing, sender: str, id_: str) -> bytes:

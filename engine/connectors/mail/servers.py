@@ -19,7 +19,7 @@ from typing import Literal
 from engine.connectors.mail import letters
 from engine.connectors.mail.letters import Letter, Outgoing
 from engine.terms.account import Account
-from engine.terms.text import clean, shorten
+from engine.terms.text import clean, hashed, shorten
 
 MOST_BYTES = 40_000_000
 """Of one message on the wire, where 25 MB of attachments take about 35."""
@@ -35,6 +35,7 @@ _BUSY = re.compile(
     r"UNAVAILABLE|\[(INUSE|LIMIT|SERVERBUG|OVERQUOTA)\]|authenticated but not connected|Too many simultaneous"
 )
 """A sign-in that is turned down so says nothing of the password. The last two are Microsoft's and Gmail's words."""
+_MADE_UP = re.compile(r"<([1-9][0-9]{0,8})\.[0-9a-f]+@no-id\.invalid>")
 _LISTED = re.compile(rb'\((?P<flags>[^)]*)\) (?:"[^"]*"|NIL) (?P<name>.+)')
 
 
@@ -94,23 +95,21 @@ class Mailbox:
 
     def read(self, uids: Sequence[int], *, whole: bool = True, since: datetime | None = None) -> Iterator[Letter]:
         """Of a message that is too large, only the headers are read."""
-        for uid, (about, head) in self._fetch(uids, "RFC822.SIZE INTERNALDATE BODY.PEEK[HEADER]").items():
-            arrived = parsedate_to_datetime(_field(about, 'INTERNALDATE "([^"]+)"').replace("-", " ", 2))
-            arrived = arrived.replace(tzinfo=arrived.tzinfo or UTC)
-            if since and arrived < since:
+        for uid, size, head in self._heads(uids):
+            if since and head.arrived < since:
                 continue
             if not whole:
-                yield letters.parse(head, arrived)
-            elif int(_field(about, r"RFC822\.SIZE (\d+)")) > MOST_BYTES:
-                note = f"[This message is over {MOST_BYTES // 10**6} MB. Open it in a mail program.]"
-                yield replace(letters.parse(head, arrived), text=note)
+                yield head
+            elif size > MOST_BYTES:
+                yield replace(head, text=f"[This message is over {MOST_BYTES // 10**6} MB. Open it in a mail program.]")
             else:
-                yield from (letters.parse(raw, arrived) for _, raw in self._fetch([uid], "BODY.PEEK[]").values())
+                for _, raw in self._fetch([uid], "BODY.PEEK[]").values():
+                    yield replace(letters.parse(raw, head.arrived), id=head.id)
 
     def find(self, id_: str, folders: Sequence[Folder] = ("inbox", "sent", "archive")) -> Letter | None:
         """Its headers."""
         for folder in folders:
-            if self.select(folder) and (uids := self.search("HEADER", "Message-ID", text=id_)):
+            if self.select(folder) and (uids := self._with_id(id_)):
                 return next(self.read(uids[:1], whole=False), None)
         return None
 
@@ -120,8 +119,8 @@ class Mailbox:
         for folder in ("inbox", "sent", "archive"):
             if self.select(folder):
                 root = (*letter.references, letter.id)[0]
-                asked = [("Message-ID", root), ("References", root), ("In-Reply-To", root), ("Message-ID", letter.id)]
-                uids = {uid for header, id_ in asked for uid in self.search("HEADER", header, text=id_)}
+                uids = {uid for name in ("References", "In-Reply-To") for uid in self.search("HEADER", name, text=root)}
+                uids |= {uid for id_ in {root, letter.id} for uid in self._with_id(id_)}
                 found |= {one.id: one for one in self.read(sorted(uids)[-MOST_IN_THREAD:])}
         return sorted(found.values(), key=lambda one: (one.arrived, len(one.references)))[-MOST_IN_THREAD:]
 
@@ -135,11 +134,25 @@ class Mailbox:
 
     def discard(self, id_: str) -> bool:
         """Delete a draft, and say whether it was still there."""
-        uids = self.search("HEADER", "Message-ID", text=id_) if self.select("drafts", readonly=False) else []
+        uids = self._with_id(id_) if self.select("drafts", readonly=False) else []
         for uid in map(str, uids):
             _ok(self._imap.uid("STORE", uid, "+FLAGS", r"(\Deleted)"))
             _ok(self._imap.uid("EXPUNGE", uid))
         return bool(uids)
+
+    def _with_id(self, id_: str) -> list[int]:
+        if not (made_up := _MADE_UP.fullmatch(id_)):
+            return self.search("HEADER", "Message-ID", text=id_)
+        alike = self.search("LARGER", str(int(made_up[1]) - 1), "SMALLER", str(int(made_up[1]) + 1))
+        return [uid for uid, _, head in self._heads(alike) if head.id == id_]
+
+    def _heads(self, uids: Sequence[int]) -> Iterator[tuple[int, int, Letter]]:
+        """Each with its number and its size. An id that is made up holds the size, which a server can search for."""
+        for uid, (about, raw) in self._fetch(uids, "RFC822.SIZE INTERNALDATE BODY.PEEK[HEADER]").items():
+            arrived = parsedate_to_datetime(_field(about, 'INTERNALDATE "([^"]+)"').replace("-", " ", 2))
+            head = letters.parse(raw, arrived.replace(tzinfo=arrived.tzinfo or UTC))
+            size, mark = int(_field(about, r"RFC822\.SIZE (\d+)")), hashed(f"{head.arrived.timestamp()} {raw!r}")[:24]
+            yield uid, size, replace(head, id=head.id or f"<{size}.{mark}@no-id.invalid>")
 
     def _fetch(self, uids: Sequence[int], items: str) -> dict[int, tuple[str, bytes]]:
         answer = _ok(self._imap.uid("FETCH", ",".join(map(str, uids)), f"(UID {items})")) if uids else []

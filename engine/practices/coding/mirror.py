@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from os.path import exists, expanduser
 from pathlib import Path
 
 from engine.org.spec.team import Project
@@ -50,13 +51,14 @@ class Mirror:
 
     @property
     def path(self) -> Path | None:
-        """The person's repository, unless the project names a URL."""
+        """The person's repository, unless the project names a URL. pathlib would raise for an unknown ~user."""
         source = self.project.repo
-        return None if is_url(source) else Path(source.removeprefix("file://")).expanduser().absolute()
+        return None if is_url(source) else Path(expanduser(source.removeprefix("file://"))).absolute()  # noqa: PTH111
 
     @property
     def is_elsewhere(self) -> bool:
-        return self.path is not None and not self.path.exists()
+        """Also a path that may not be looked at, for which pathlib would raise."""
+        return self.path is not None and not exists(self.path)  # noqa: PTH110
 
     def copy_for(self, *, arrived: bool) -> str:
         """Where she must fetch from, if anywhere. Where her folder is on another machine, that one writes the refs."""

@@ -50,7 +50,8 @@ async def _check_finished(bench: Bench) -> Refusal | None:
         return Refusal("conflicts", f"Conflict markers are left in: {shorten(marked, 500)}")
     if secrets := (*bench.checkout.around.secrets, *await sites.tokens(bench.job)):
         diff = await git.text(*_DIFF, "--patch", "--text", "--unified=0", worktree.base, worktree.draft)
-        if any(secret in line for line in diff.split("\n") if line.startswith("+") for secret in secrets):
+        added = "\n".join(line[1:] for line in diff.split("\n") if line.startswith("+"))
+        if any(secret.strip() in added for secret in secrets):
             return Refusal("secret", "Your changes hold the value of a secret variable. Take it out.")
     return None
 

@@ -167,5 +167,10 @@ def of_worktree(kit: Kit) -> list[Capability[Any]]:
         tool("code_edit", "Replace a piece of a file.", Edit, _edit),
         tool("code_delete", "Delete a file.", Delete, _delete),
         tool("code_run", "Run a command in the worktree, with no network.", Run, _run),
-        replace(install, risk="irreversible", decider=lambda *_: deciders.PERSON),
+        replace(
+            install,
+            risk="irreversible",
+            decider=lambda *_: deciders.PERSON,
+            deed="install what I changed, with the network",
+        ),
     ]

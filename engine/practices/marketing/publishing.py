@@ -81,6 +81,14 @@ def _queue(tx: Tx, actor: Actor, draft: Draft) -> str:
     return f"Post {post.id} is queued for {draft.network}. The host {does} {f'at {draft.at}' if draft.at else 'now'}."
 
 
+_DEEDS: dict[Way, str] = {
+    "linkedin.post": "post this on LinkedIn",
+    "publish.assisted": "hand you this post to publish",
+    "youtube.upload": "upload this video to YouTube privately",
+    "youtube.publish": "make this video public",
+}
+
+
 def _capability(
     way: Way, description: str, args: type[Args], draft: Callable[[Drafter, Any], Draft | Refusal]
 ) -> Capability[Any]:
@@ -92,6 +100,7 @@ def _capability(
         _queue,
         facts=lambda _: Facts(public=way != "youtube.upload"),
         needs=NEEDS.get(way),
+        deed=_DEEDS[way],
         prepare=lambda tx, actor, given: draft(Drafter(tx, runs.held(tx, actor)), given),
     )
 
@@ -169,6 +178,7 @@ PLAN = Governed[Any](
     lambda tx, actor, drafts: "\n".join(_queue(tx, actor, one) for one in drafts.posts),
     facts=lambda _: Facts(public=True),
     prepare=_draft_plan,
+    deed="publish these posts",
     decider=lambda *_: deciders.PERSON,
 )
 

@@ -51,7 +51,8 @@ def capability(setup: Setup) -> Capability[Capture]:
                 return Refusal("too_slow", f"The page was not ready within {SECONDS} seconds.")
 
     description = "Screenshot a web page, signed out, as a scene's image."
-    return Capability("media.capture", description, Capture, "read", Effect(perform), facts=reaches, outside=True)
+    effect, deed = Effect(perform), "take a screenshot of this page"
+    return Capability("media.capture", description, Capture, "read", effect, facts=reaches, outside=True, deed=deed)
 
 
 async def _capture(window: chromium.Window, args: Capture) -> Result | Refusal:

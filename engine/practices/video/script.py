@@ -10,14 +10,16 @@ from engine.terms.capability import Args
 
 LONGEST_WORD = 30
 
+_EMOJI = re.compile(
+    r"[^ -~]\ufe0f|[\u20e3\u231a\u231b\u23e9-\u23fa\u2600-\u27bf\u2b00-\u2bff\ufe0e\ufe0f\U0001f000-\U0001faff]"
+)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?…])|(?<=[.!?…][\"”’)]))(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!Mrs\.) (?![a-z])")
 
 
 def _tidy(text: str) -> str:
     """One line, without emoji and control characters, which can be neither drawn nor spoken."""
-    letters = unicodedata.normalize("NFC", " ".join(text.split()))
-    kept = (c for c in letters if c.isprintable() and ord(c) < 0xFE00 and not "\u2600" <= c <= "\u27bf")
-    words = "".join(kept).split()
+    letters = _EMOJI.sub("", unicodedata.normalize("NFC", " ".join(text.split())))
+    words = "".join(filter(str.isprintable, letters)).split()
     if not any(c.isalnum() for word in words for c in word):
         raise ValueError("it has no words")
     if max(map(len, words)) > LONGEST_WORD:

@@ -68,7 +68,9 @@ class Slides:
         above = text.height + _GAP if text else 0
         with Image.open(BytesIO(data), formats=("PNG", "JPEG")) as opened:
             upright = ImageOps.exif_transpose(opened).convert("RGBA")
-        picture = ImageOps.contain(upright, (stage.width, stage.height - above), Image.Resampling.LANCZOS)
+        scale = min(stage.width / upright.width, (stage.height - above) / upright.height)
+        width, height = (max(1, round(side * scale)) for side in upright.size)
+        picture = upright.resize((width, height), Image.Resampling.LANCZOS)
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, _WHITE), picture)
         top = stage.top + (stage.height - above - picture.height) // 2
         if text:

@@ -23,6 +23,9 @@ REPOSITORY = "rhasspy/piper-voices"
 
 _LEAD_IN, _AFTER_SENTENCE, _AFTER_SCENE = 0.25, 0.2, 0.3
 _CLAUSE = re.compile(r"(.+?)(?:([,;:.!?])[\"”’)]*(?: |$)|$)")
+_PRICE = re.compile(r"(?<!\w)([$€£])(\d+(?:,\d{3})*)(\.\d+)?(?:(k|m|bn?| thousand| [mb]illion)\b)?", re.I)
+_CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound"}
+_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _ROUNDED_DURATIONS = re.compile(rb"\x12.([\w/:.]+)\x1a.[\w/]+\x22\x04Ceil", re.DOTALL)
 
 
@@ -69,11 +72,21 @@ def _telling_durations(model: bytes) -> bytes:
     return model + bytes(field)
 
 
+def _as_spoken(price: re.Match[str]) -> str:
+    """espeak-ng would say "dollar four point five zero", and "dollar three M"."""
+    sign, whole, fraction, scale = price.groups("")
+    unit = _CURRENCIES[sign]
+    if scale or len(fraction) not in (0, len(".50")):
+        return f"{whole}{fraction} {_SCALES.get(scale.lower(), scale)} {unit}s "
+    cents = int(fraction[1:] or 0)
+    return f"{whole} {unit}{'s' * (whole != '1')} " + (f"{cents} {'pence' if sign == '£' else 'cents'} " * bool(cents))
+
+
 @cache
 def _phonemes(words: str, language: str) -> str:
     words = re.sub(r"[\[\]]", " ", words)  # Between double brackets espeak-ng reads its own notation.
     if language.startswith("en"):
-        words = re.sub(r"\$(\d(?:[\d,.]*\d)?(?: [mb]illion)?)", r"\1 dollars", words)  # Or else "dollar five".
+        words = _PRICE.sub(_as_spoken, words)
     command = ["espeak-ng", "-q", "--ipa", "-b", "1", "-v", language, "--stdin"]
     spoken = subprocess.run(command, input=f"{words}\n".encode(), capture_output=True, check=True).stdout.decode()
     return unicodedata.normalize("NFD", " ".join(re.sub(r"\([a-z-]+\)", "", spoken).split()))
