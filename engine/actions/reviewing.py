@@ -7,7 +7,7 @@ from engine.actions import asking, moving, remembering
 from engine.authority.decisions import Matter
 from engine.money import outcomes
 from engine.org import roster
-from engine.org.spec import REQUESTER
+from engine.org.spec import REQUESTER, Member
 from engine.org.tree import Org
 from engine.terms.actor import HOST, Actor
 from engine.terms.protocols import Workspace
@@ -98,10 +98,17 @@ def _candidates(org: Org, task: Task) -> Iterator[str]:
     line = chain(
         [task.requester if named == REQUESTER else named] if named else [],
         (boss.id for boss in org.above(owner.id) if boss.kind == "agent"),
-        (one.id for one in org.agents if one.department == owner.department),
-        (one.id for one in org.agents),
+        _colleagues(org, owner),
     )
     return (one for one in line if one != owner.id)
+
+
+def _colleagues(org: Org, member: Member) -> Iterator[str]:
+    """Her department first, and her own reports last. Otherwise from the one after her, so that nobody checks all."""
+    after = next((at for at, one in enumerate(org.agents, 1) if one.id == member.id), 0)
+    hers = {one.id for one in org.below(member.id)}
+    ring = org.agents[after:] + org.agents[:after]
+    yield from (one.id for one in sorted(ring, key=lambda one: (one.department != member.department, one.id in hers)))
 
 
 def _available(org: Org, members: Iterator[str]) -> Iterator[str]:
