@@ -142,7 +142,7 @@ async def claim(env):
     for members, count in ((20, 200), (1000, 10_000)):
         install = Install(Settings.load(env | {"STAFFROOM_HOME": f"{env['STAFFROOM_HOME']}-{members}"}), chat=False)
         async with install.opened():
-            company = await install.found(spec(flat(members, concurrency=3)))
+            company, _ = await install.found_first(spec(flat(members, concurrency=3)))
             await install.db.write(company, _assign, range(count), members)
             seconds = []
             for _ in range(200):

@@ -9,7 +9,8 @@ import logging
 import secrets
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -17,11 +18,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, Engine, PoolProxiedConnection, select
 
-from store import migrate
+from store import batches, migrate
+from store.batches import Job, Line
 from store.clock import Clock
 from store.errors import cause_of
 from store.query import Query
-from store.signals import Signals
+from store.signals import Signals, Topic
 from store.spans import Spans
 from store.tables.org import companies
 from store.tx import Cursor, Tx
@@ -68,6 +70,7 @@ class Database(ABC):
         self.owner = secrets.randbits(62)
         """Names this process on the work that it claims."""
         self._sees_who_lives = True
+        self._lines: dict[str, Line] = defaultdict(Line)
         self._writers = ThreadPoolExecutor(writers, "store-writer")
         self._readers = ThreadPoolExecutor(readers, "store-reader")
 
@@ -134,18 +137,42 @@ class Database(ABC):
         """Pass the transaction's signals to other processes, as part of its commit."""
 
     def _submit(self, company: str, work: Callable[[Tx], T], *, writes: bool) -> asyncio.Future[T]:
-        loop = asyncio.get_running_loop()
-        pool = self._writers if writes else self._readers
-        return loop.run_in_executor(pool, self._transact, loop, company, work, writes)
+        job = Job(work, asyncio.get_running_loop().create_future())
+        if writes and company:
+            (line := self._lines[company]).waiting.append(job)
+            self._writers.submit(self._serve_line, company, line, job)
+        else:
+            (self._writers if writes else self._readers).submit(self._serve, company, [job], writes)
+        return job.answer
 
-    def _transact(self, loop: asyncio.AbstractEventLoop, company: str, work: Callable[[Tx], T], writes: bool) -> T:
+    def _serve_line(self, company: str, line: Line, job: Job) -> None:
+        with line.batch_with(job) as batch:
+            self._serve(company, batch, writes=True)
+
+    def _serve(self, company: str, jobs: Sequence[Job], writes: bool) -> None:
+        if not (batch := [job for job in jobs if not job.answer.cancelled()]):
+            return
+        signals: Set[tuple[Topic, str]] = frozenset()
+        try:
+            signals = self._transact(company, batch, writes)
+        except BaseException as error:
+            for job in batch:
+                job.error = error
+        batch[0].answer.get_loop().call_soon_threadsafe(self._tell, batch, signals)
+
+    def _tell(self, batch: Sequence[Job], signals: Set[tuple[Topic, str]]) -> None:
+        self.signals.publish(signals)
+        for job in batch:
+            job.tell()
+
+    def _transact(self, company: str, batch: Sequence[Job], writes: bool) -> Set[tuple[Topic, str]]:
         connection = self.engine.raw_connection()
         try:
             tx = Tx(self._begin(connection, writes=writes), self.engine.dialect, self.clock, writes=writes)
             tx.sees_who_lives = self._sees_who_lives
             if company:
                 tx.enter(company)
-            result = work(tx)
+            batches.run(tx, batch)
             tx.flush()
             if tx.signals:
                 self._announce(tx)
@@ -158,6 +185,4 @@ class Database(ABC):
             raise self.failures(cause_of(error)) from error
         finally:
             connection.close()  # The pool rolls back.
-        if tx.signals:
-            loop.call_soon_threadsafe(self.signals.publish, tx.signals)
-        return result
+        return tx.signals

@@ -9,11 +9,12 @@ from store.tables.common import house
 from store.tx import Tx
 
 _VALUE = select(house.c.value).where(house.c.key == p("key"))
-_GET, _LOCK = Query(_VALUE), Query(_VALUE.with_for_update())
+_GET, _LOCK = Query(_VALUE, kept_for=house), Query(_VALUE.with_for_update())
 _REMOVE_ALL = Query(delete(house).where(house.c.key >= p("start"), house.c.key.startswith(p("start"))))
 
 
 def get(tx: Tx, key: str) -> Any:
+    """As this transaction first saw it. To change it by what it holds, read it with `lock`."""
     return tx.first(_GET, key=key)
 
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Select,
     Table,
     Text,
+    UpdateBase,
     bindparam,
     literal_column,
     select,
@@ -48,6 +49,11 @@ def rows_of(record: type[Any], table: Table) -> Select[Any]:
     return select(*(table.c[field.name] for field in fields(record))).where(ours(table))
 
 
+def row_from(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, as they are. `asdict` would copy each, at ten times the cost."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
 @dataclass(frozen=True, slots=True)
 class Compiled:
     sql: str
@@ -69,15 +75,23 @@ class Compiled:
 
 
 class Query(Generic[T]):
-    """Build one at import. Each row becomes `into(*columns)`; without `into`, a lone column's value or a tuple."""
+    """Build one at import. Each row becomes `into(*columns)`; without `into`, a lone column's value or a tuple.
+
+    With `kept_for`, a transaction asks once and keeps the answer until it changes that table. That suits a query of one
+    table, whose rows nobody alters in memory.
+    """
 
     @overload
-    def __init__(self: "Query[Any]", statement: ClauseElement) -> None: ...
+    def __init__(self: "Query[Any]", statement: ClauseElement, *, kept_for: Table | None = None) -> None: ...
     @overload
-    def __init__(self, statement: ClauseElement, into: Callable[..., T]) -> None: ...
-    def __init__(self, statement: ClauseElement, into: Callable[..., Any] | None = None) -> None:
+    def __init__(self, statement: ClauseElement, into: Callable[..., T], *, kept_for: Table | None = None) -> None: ...
+    def __init__(
+        self, statement: ClauseElement, into: Callable[..., Any] | None = None, *, kept_for: Table | None = None
+    ) -> None:
         self.statement = statement
         self.into: Callable[..., T] = into or _plain
+        self.kept_for = kept_for
+        self.changes = statement.table if isinstance(statement, UpdateBase) else None
         self._compiled: dict[str, Compiled] = {}
 
     def compiled(self, dialect: Dialect) -> Compiled:

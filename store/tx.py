@@ -5,7 +5,9 @@ is safe, and the numbers drawn from that row commit in order.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Protocol, TypeVar
@@ -15,7 +17,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from store.clock import Clock
 from store.dialect import database_time, is_gone
-from store.query import Query, ours, p
+from store.query import Compiled, Query, ours, p
 from store.signals import Topic
 from store.tables.org import companies
 
@@ -43,6 +45,7 @@ class Tx:
         self._writes = writes
         self._counters: dict[str, int] = {}
         self._counted = False
+        self._kept: dict[object, dict[object, list[Any]]] = defaultdict(dict)
         self.company = ""
         """Empty in a transaction of the house, which spans companies."""
         self.org_stamp = ""
@@ -51,9 +54,33 @@ class Tx:
         self.sees_who_lives = True
         """False just after the server was away, when the living may not have their locks back yet."""
         self.signals: set[tuple[Topic, str]] = set()
+        self.is_lost = False
+        """The database has given it up, as it may when its disk fills or its connection breaks."""
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo the block if it raises. Either way, the transaction is then in the company where it was."""
+        before = self.company, self.org_stamp, dict(self._counters), self._counted, set(self.signals)
+        self.is_lost = True
+        self._cursor.execute("SAVEPOINT work", {})
+        try:
+            yield
+            if self.company != before[0]:
+                self.enter(before[0])
+        except Exception as error:
+            try:
+                self._cursor.execute("ROLLBACK TO work", {})
+            except Exception:
+                raise error from None
+            self.company, self.org_stamp, self._counters, self._counted, self.signals = before
+            self._kept.clear()
+            self.is_lost = False
+            raise
+        self.is_lost = False
 
     def enter(self, company: str) -> None:
         self.flush()
+        self._kept.clear()
         self.company = company
         head = self.one(_LOCK_HEAD if self._writes else _READ_HEAD)
         counters, self.org_stamp, seconds = head
@@ -89,9 +116,12 @@ class Tx:
         return self.sees_who_lives and self.one(_IS_GONE, owner=owner)
 
     def all(self, query: Query[T], /, **params: Any) -> list[T]:
-        compiled = query.compiled(self._dialect)
-        self._cursor.execute(compiled.sql, compiled.bind(self.company, params))
-        return [query.into(*compiled.read(row)) for row in self._cursor.fetchall()]
+        if query.kept_for is None:
+            return self._rows(query, params)
+        kept, key = self._kept[query.kept_for], (query, *params.items())
+        if (rows := kept.get(key)) is None:
+            rows = kept[key] = self._rows(query, params)
+        return list(rows)
 
     def first(self, query: Query[T], /, **params: Any) -> T | None:
         rows = self.all(query, **params)
@@ -103,8 +133,7 @@ class Tx:
 
     def run(self, query: Query[Any], /, **params: Any) -> int:
         """Returns how many rows changed."""
-        compiled = query.compiled(self._dialect)
-        self._cursor.execute(compiled.sql, compiled.bind(self.company, params))
+        self._execute(query, params)
         return self._cursor.rowcount
 
     def insert(self, table: Table, /, **values: Any) -> None:
@@ -124,6 +153,16 @@ class Tx:
 
     def delete(self, table: Table, /, **where: Any) -> int:
         return self.run(_delete(table, tuple(where)), **{f"where_{name}": value for name, value in where.items()})
+
+    def _rows(self, query: Query[T], params: Mapping[str, Any]) -> list[T]:
+        read = self._execute(query, params).read
+        return [query.into(*read(row)) for row in self._cursor.fetchall()]
+
+    def _execute(self, query: Query[Any], params: Mapping[str, Any]) -> Compiled:
+        compiled = query.compiled(self._dialect)
+        self._kept.pop(query.changes, None)
+        self._cursor.execute(compiled.sql, compiled.bind(self.company, params))
+        return compiled
 
 
 def _is_scoped(table: Table) -> bool:

@@ -39,7 +39,7 @@ class Thread:
 
 _ROWS = select(*(threads.c[field.name] for field in fields(Thread)))
 _IN_CHAT = (threads.c.platform == p("platform"), threads.c.chat == p("chat"))
-_OF_TASK = Query(_ROWS.where(ours(threads), threads.c.task == p("task")), Thread)
+_OF_TASK = Query(_ROWS.where(ours(threads), threads.c.task == p("task")), Thread, kept_for=threads)
 _LATELY = Query(
     _ROWS.where(ours(threads), *_IN_CHAT, threads.c.at > p("since")).order_by(threads.c.at.desc()).limit(BURST * 5),
     Thread,

@@ -74,6 +74,8 @@ class Toolbox:
         """One with a name that is taken stands in for the earlier one."""
         for one in capabilities:
             self._by_wire[one.wire if isinstance(one, Sited) else one.name.replace(".", "_")] = one
+        self._listed = [one for one in self._by_wire.values() if not isinstance(one, Stocked | Sited)]
+        self._stocked = [one for one in self._by_wire.values() if isinstance(one, Stocked)]
 
     def site(self, tx: Tx, org: Org, run: Run, task: Task) -> Site | None:
         return next(filter(None, (find(tx, org, run, task) for find in self.sites)), None)
@@ -92,13 +94,11 @@ class Toolbox:
 
     def offered(self, org: Org, member: Member, kind: Pass) -> list[Capability[Any]]:
         """What the company file alone gives her."""
-        listed = (one for one in self._by_wire.values() if not isinstance(one, Stocked | Sited))
-        return [one for one in listed if is_offered(one, org, member, kind)]
+        return [one for one in self._listed if is_offered(one, org, member, kind)]
 
     def stocked(self, tx: Tx, member: Member, kind: Pass) -> list[tuple[Capability[Any], str]]:
         """What she is offered on top of that, each with its words for her prompt."""
-        stocked = (one for one in self._by_wire.values() if isinstance(one, Stocked) and kind in one.passes)
-        return [(one, brief) for one in stocked if (brief := one.brief(tx, member))]
+        return [(one, brief) for one in self._stocked if kind in one.passes and (brief := one.brief(tx, member))]
 
     def missing(self, org: Org) -> list[str]:
         """The capabilities that the company names and nothing here provides."""

@@ -4,7 +4,7 @@ Settling needs no fence. The money is spent whoever holds the run by then. Every
 by the same difference, so they always add up to the ledger.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from engine.money.rates import Kind
 from engine.money.totals import TAGS, Bucket, Tags, Total
 from engine.terms.amount import Amount, Quota
 from engine.terms.model import Rate, Usage
-from store.query import Query, among, p, rows_of
+from store.query import Query, among, p, row_from, rows_of
 from store.tables.money import ledger
 from store.tx import Tx
 
@@ -94,7 +94,7 @@ def hold(tx: Tx, charge: Charge, kind: Kind, need: Total, buckets: list[Bucket])
         "usage": {},
         "rate": {},
     }
-    tx.insert(ledger, **asdict(charge), id=entry_id, at=tx.now, buckets=buckets, **row)
+    tx.insert(ledger, **row_from(charge), id=entry_id, at=tx.now, buckets=buckets, **row)
     totals.move(tx, buckets, Total(), Total(quota=Quota(runs=1)) if kind == "quota" else need)
     return entry_id
 
@@ -102,7 +102,7 @@ def hold(tx: Tx, charge: Charge, kind: Kind, need: Total, buckets: list[Bucket])
 def settle(tx: Tx, entry_id: int, usage: Usage, rate: Rate | None) -> Entry:
     """Book what the call really used, also when it had been given up as cut off."""
     entry, tokens = get(tx, entry_id), usage.input + usage.output
-    used: dict[str, Any] = {"usage": asdict(usage), "tokens": tokens}
+    used: dict[str, Any] = {"usage": row_from(usage), "tokens": tokens}
     is_over = entry.kind == "pending" and tokens > entry.tokens
     if rate and entry.kind == "metered":
         used |= {"nanos": rate.cost(usage).nanos, "rate": rates.reading(rate)}
@@ -118,7 +118,7 @@ def settle_as_held(tx: Tx, entry_id: int, nanos: int | None = None) -> None:
 
 def update_quota(tx: Tx, entry_id: int, usage: Usage) -> None:
     """Keep what a CLI has used so far, so that a crash does not lose it."""
-    _change(tx, get(tx, entry_id), usage=asdict(usage), tokens=usage.input + usage.output)
+    _change(tx, get(tx, entry_id), usage=row_from(usage), tokens=usage.input + usage.output)
 
 
 def release(tx: Tx, entry_id: int) -> None:

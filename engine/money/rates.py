@@ -4,13 +4,14 @@ Only a running process can read the rate card, so it notes each model's price he
 priced by a fresh reading, or by the company's own rate.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
 from engine.org.spec import Company
 from engine.terms.model import Rate
 from store import house
+from store.query import row_from
 from store.tx import Tx
 
 Kind = Literal["metered", "quota", "pending"]
@@ -38,7 +39,7 @@ def own(spec: Company, model: str) -> Rate | None:
 
 
 def reading(rate: Rate) -> dict[str, str]:
-    return {name: str(value) for name, value in asdict(rate).items()}
+    return {name: str(value) for name, value in row_from(rate).items()}
 
 
 def note(tx: Tx, asked_for: str | None, price: Price) -> None:

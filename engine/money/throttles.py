@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from engine.terms.model import ModelFailure
 from store import house
@@ -26,15 +27,11 @@ class Throttle:
 
 def find(tx: Tx, account: str) -> Throttle | None:
     """It stays after its time is up, until a call works."""
-    if (found := house.get(tx, _key(account))) is None:
-        return None
-    since, until = (datetime.fromtimestamp(found[name], UTC) for name in ("since", "until"))
-    return Throttle(account, since, until, found["strikes"], found["cause"])
+    return _throttle(account, house.get(tx, _key(account)))
 
 
 def strike(tx: Tx, account: str, failure: ModelFailure) -> Throttle:
-    house.lock(tx, _key(account))
-    last = find(tx, account) or Throttle(account, tx.now, tx.now, 0, "")
+    last = _throttle(account, house.lock(tx, _key(account))) or Throttle(account, tx.now, tx.now, 0, "")
     # Calls that were in flight together are refused together, and count as one refusal.
     strikes = last.strikes + (last.until <= tx.now)
     step = min(max(strikes - 1, 0 if failure.passing else _OUT_OF_CREDIT), len(BACKOFF) - 1)
@@ -46,13 +43,19 @@ def strike(tx: Tx, account: str, failure: ModelFailure) -> Throttle:
 
 def worked(tx: Tx, account: str) -> None:
     """A call that began before a refusal proves nothing about the wait that the refusal named."""
-    house.lock(tx, _key(account))
-    if (found := find(tx, account)) and found.until <= tx.now:
+    if (found := _throttle(account, house.lock(tx, _key(account)))) and found.until <= tx.now:
         lift(tx, account)
 
 
 def lift(tx: Tx, account: str) -> None:
     house.remove(tx, _key(account))
+
+
+def _throttle(account: str, row: dict[str, Any] | None) -> Throttle | None:
+    if row is None:
+        return None
+    since, until = (datetime.fromtimestamp(row[name], UTC) for name in ("since", "until"))
+    return Throttle(account, since, until, row["strikes"], row["cause"])
 
 
 def _key(account: str) -> str:

@@ -27,7 +27,9 @@ def clean_all(value: Any) -> Any:
 def fold(text: str) -> str:
     """Drop case, accents and extra spaces, so that "FÁBIO " equals "fabio"."""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
+    return " ".join(letters.split())
 
 
 def slug(text: str) -> str:

@@ -1,9 +1,9 @@
 """What a task asks for, version by version, and the notes that reach whoever works on it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
-from store.query import Query, p, rows_of
+from store.query import Query, p, row_from, rows_of
 from store.tables.work import contracts, notes
 from store.tx import Tx
 
@@ -36,7 +36,7 @@ _NOTES = Query(rows_of(Note, notes).where(notes.c.task == p("task"), notes.c.id 
 
 
 def add(tx: Tx, task: int, version: int, contract: Contract) -> None:
-    tx.insert(contracts, task=task, version=version, **asdict(contract))
+    tx.insert(contracts, task=task, version=version, **row_from(contract))
 
 
 def amend(tx: Tx, task: int, version: int, change: str) -> None:

@@ -4,7 +4,7 @@ A live run belongs to one claim, under a lease. Each claim has a higher fence th
 first proves that its fence is current, so a worker that froze cannot commit over its replacement.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from engine.money import ledger
 from engine.terms.actor import Actor
 from engine.terms.capability import Pass
 from engine.work import trail
-from store.query import Query, among, ours, p, rows_of
+from store.query import Query, among, ours, p, row_from, rows_of
 from store.tables.work import runs
 from store.tx import Tx
 
@@ -48,7 +48,7 @@ class Run:
 
 _ROWS = rows_of(Run, runs)
 _IS_OPEN, _IS_LIVE = among(runs.c.state, "live", "waiting"), among(runs.c.state, "live")
-_BY_ID = Query(_ROWS.where(runs.c.id == p("id")), Run)
+_BY_ID = Query(_ROWS.where(runs.c.id == p("id")), Run, kept_for=runs)
 _OF_SUBJECT = Query(_ROWS.where(runs.c.subject == p("subject"), _IS_OPEN), Run)
 _OPEN = Query(_ROWS.where(_IS_OPEN), Run)
 _LIVE = Query(_ROWS.where(_IS_LIVE), Run)
@@ -58,7 +58,7 @@ _RENEW = Query(update(runs).where(ours(runs), _IS_LIVE, runs.c.owner == p("of"))
 def start(tx: Tx, subject: str, kind: Pass, member: str, task: int | None, owner: int, *, marked: bool) -> Run:
     seen = tx.last("remark" if kind == "talk" else "note")
     run = Run(tx.next("run"), subject, kind, member, task, owner, tx.now + LEASE, marked, seen)
-    tx.insert(runs, **asdict(run), outcome="", started_at=tx.now)
+    tx.insert(runs, **row_from(run), outcome="", started_at=tx.now)
     return run
 
 

@@ -1,13 +1,12 @@
 """A run's conversation, saved turn by turn, so that nothing paid for is bought twice."""
 
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import select
 
 from engine.terms.model import Image, Reply, Said, ToolCall, ToolResult, Turn
 from store import blobs
-from store.query import Query, ours, p
+from store.query import Query, ours, p, row_from
 from store.tables.work import long_results, steps
 from store.tx import Tx
 
@@ -30,7 +29,9 @@ def add(tx: Tx, run: int, position: int, turn: Turn) -> None:
         images = [[image.media_type, blobs.put(tx, image.data)] for image in turn.images]
         saved: dict[str, Any] = {"said": turn.text, "images": images}
     else:
-        saved = asdict(turn)
+        saved = row_from(turn)
+    if isinstance(turn, Reply):
+        saved["calls"] = [row_from(call) for call in turn.calls]
     tx.insert(steps, run=run, id=position, turn=saved)
 
 

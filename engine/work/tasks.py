@@ -1,6 +1,6 @@
 """Tasks and their states."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -9,7 +9,7 @@ from sqlalchemy import func, literal_column, select
 from engine.terms.actor import Actor
 from engine.terms.refusal import Refusal
 from store import receipts
-from store.query import Query, among, ours, p, rows_of
+from store.query import Query, among, ours, p, row_from, rows_of
 from store.tables.work import tasks
 from store.tx import Tx
 
@@ -75,7 +75,7 @@ class Task:
 
 
 _ROWS = rows_of(Task, tasks)
-_BY_ID = Query(_ROWS.where(tasks.c.id == p("id")), Task)
+_BY_ID = Query(_ROWS.where(tasks.c.id == p("id")), Task, kept_for=tasks)
 _BY_ROOT = Query(_ROWS.where(tasks.c.root == p("root")), Task)
 _OPEN = Query(_ROWS.where(among(tasks.c.state, *OPEN)), Task)
 _IN_STATE = _ROWS.where(tasks.c.state == p("state")).order_by(tasks.c.updated_at.desc()).limit(p("most"))
@@ -92,7 +92,7 @@ _ALL = Query(_ROWS.order_by(tasks.c.id), Task)
 
 
 def add(tx: Tx, actor: Actor, task: Task) -> None:
-    tx.insert(tasks, **asdict(task))
+    tx.insert(tasks, **row_from(task))
     receipts.add(tx, actor.id, "task.created", task.id, assignee=task.assignee)
 
 

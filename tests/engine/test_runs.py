@@ -41,6 +41,9 @@ async def test_with_nothing_due_there_is_no_sql(acme, monkeypatch):
     await acme.settle()
     begun, begin = [], Tx.__init__
     monkeypatch.setattr(Tx, "__init__", lambda *args, **kwargs: begun.append(begin(*args, **kwargs)))
+    acme.clock.advance(seconds=1)  # The follower may have one last look, after the pause in which it gathers news.
+    await acme.settle()
+    begun.clear()
     for _ in range(20):
         acme.clock.advance(seconds=20)
         await asyncio.sleep(0.02)

@@ -11,7 +11,7 @@ from engine.org import roster
 from engine.work import artifacts, tasks
 from engine.work.artifacts import Review
 from engine.work.contracts import Contract
-from store import blobs, receipts
+from store import blobs, house, receipts
 from store.database import HOUSE
 from store.errors import StoreError
 from tests.harness.company import spec
@@ -48,6 +48,70 @@ async def test_a_failed_write_leaves_no_row_number_signal_or_cached_org(db, acme
     await db.write(acme, receipts.add, "", "test")
     assert [one.id for one in await db.read(acme, receipts.after, 0, 9)] == [1, 2]
     assert heard.take() == {acme}
+
+
+async def test_writes_that_share_a_commit_fail_alone(db, acme):
+    begun, lined_up, shared = threading.Event(), threading.Event(), set()
+
+    def hold(tx):
+        begun.set()
+        lined_up.wait(5)
+
+    def write(tx, name, then=lambda tx: None):
+        shared.add(tx)
+        receipts.add(tx, "", name)
+        house.put(tx, "last", name)
+        assert house.get(tx, "last") == name
+        then(tx)
+
+    def pause_and_fail(tx):
+        organising.pause(tx, roster.load(tx).actor("ceo"), "company")
+        raise ZeroDivisionError
+
+    holding = asyncio.create_task(db.write(acme, hold))
+    await asyncio.to_thread(begun.wait)
+    writes = [
+        asyncio.create_task(one)
+        for one in (
+            db.write(acme, write, "first"),
+            db.write(acme, write, "raises", pause_and_fail),
+            db.write(acme, write, "cancelled"),
+            db.write(acme, write, "refused", lambda tx: tx.insert(house.house, key="last", value="")),
+            db.write(acme, lambda tx: (house.get(tx, "last"), roster.load(tx).paused)),
+            db.write(acme, write, "last"),
+        )
+    ]
+    await asyncio.sleep(0)
+    writes[2].cancel()
+    lined_up.set()
+    _, _, raises, _, refused, seen, _ = await asyncio.gather(holding, *writes, return_exceptions=True)
+    assert len(shared) == 1
+    assert isinstance(raises, ZeroDivisionError)
+    assert isinstance(refused, db.engine.dialect.loaded_dbapi.IntegrityError)
+    assert seen == ("first", frozenset())
+    assert [(one.id, one.kind) for one in await db.read(acme, receipts.after, 1, 9)] == [(2, "first"), (3, "last")]
+
+
+async def test_when_a_shared_commit_is_lost_every_write_in_it_says_so(db, acme):
+    def lose(tx):
+        tx._cursor.execute("ROLLBACK", {})  # As SQLite may when its disk is full.
+        raise db.failures("database or disk is full")
+
+    lined_up = threading.Event()
+    holding = asyncio.create_task(db.write(acme, lambda _: lined_up.wait(5)))
+    writes = asyncio.gather(
+        *(db.write(acme, one) for one in (_note, lose, _note)),
+        return_exceptions=True,
+    )
+    await asyncio.sleep(0)
+    lined_up.set()
+    await asyncio.gather(holding, return_exceptions=True)
+    assert [str(one) for one in await writes] == ["database or disk is full"] * 3
+    assert await db.read(acme, receipts.after, 1, 9) == []
+
+
+def _note(tx):
+    receipts.add(tx, "", "test")
 
 
 async def test_a_read_sees_one_moment(db, acme):

@@ -1,0 +1,72 @@
+"""Let the writes that wait for one company share a transaction.
+
+They would run one after another anyway, under the company's lock. Together they take that lock once and wait for the
+disk once. Nothing waits for a batch to fill: a lone write goes at once.
+"""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from store.tx import Tx
+
+MOST = 24
+"""Each takes a savepoint, and PostgreSQL slows down past 64 of them."""
+
+
+@dataclass(slots=True)
+class Job:
+    work: Callable[[Tx], Any]
+    answer: asyncio.Future[Any]
+    is_taken: bool = False
+    result: Any = None
+    error: BaseException | None = None
+
+    def tell(self) -> None:
+        """On the event loop, once its transaction has ended."""
+        if self.answer.cancelled():
+            return
+        if self.error:
+            self.answer.set_exception(self.error)
+        else:
+            self.answer.set_result(self.result)
+
+
+class Line:
+    """One company's waiting writes, oldest first."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[Job] = deque()
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def batch_with(self, job: Job) -> Iterator[list[Job]]:
+        """The next jobs, or none if this one has gone with an earlier batch. One thread has a batch at a time."""
+        if job.is_taken:
+            yield []
+            return
+        with self._turn:
+            batch: list[Job] = []
+            for _ in range(0 if job.is_taken else min(MOST, len(self.waiting))):
+                batch.append(self.waiting.popleft())
+                batch[-1].is_taken = True
+            yield batch
+
+
+def run(tx: Tx, batch: Sequence[Job]) -> None:
+    """A job that raises is undone by itself. If this raises, the whole transaction is lost."""
+    if len(batch) == 1:
+        batch[0].result = batch[0].work(tx)
+        return
+    for job in batch:
+        try:
+            with tx.savepoint():
+                job.result = job.work(tx)
+        except Exception as error:
+            if tx.is_lost:
+                raise
+            job.error = error
