@@ -8,10 +8,9 @@ notes there are. The price is that an old note is missed by a text with which it
 
 import hashlib
 import heapq
-import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from itertools import islice
@@ -22,16 +21,14 @@ from sqlalchemy import select
 from engine.org.spec.belongings import NO_PROJECT
 from engine.terms.refusal import Refusal
 from engine.terms.text import fold
-from engine.work import keywords
-from store.dialect import newest_matches
-from store.query import Query, p, rows_of
+from engine.work import keywords, word_index
+from store.query import Query, ours, p, rows_of
 from store.tables.memory import memories
 from store.tx import Tx
 
 Scope = Literal["company", "member", "task"]
 
 _MOST_WORDS = 32
-_NEWEST = 1_000
 _MOST_STANDING = 20
 _TOLD_FIRST = 3
 _MOST_READ = 64
@@ -73,16 +70,14 @@ class Reader:
 _ROWS = rows_of(Memory, memories)
 _BY_ID = Query(_ROWS.where(memories.c.id == p("id")), Memory)
 _BY_KEY = Query(_ROWS.where(memories.c.key == p("key")), Memory)
-# Appending nothing hides the company's indexes from the planner, so that it goes by the serials.
 _SOME = Query(
     select(*(memories.c[field.name] for field in fields(Memory)), memories.c.terms).where(
-        memories.c.company.concat("") == p("our_company"),
-        memories.c.serial.in_([p(f"id{n}") for n in range(_MOST_READ)]),
+        ours(memories), memories.c.id.in_([p(f"id{n}") for n in range(_MOST_READ)])
     ),
     lambda *row: (Memory(*row[:-1]), set(row[-1].split())),
 )
 _BEFORE = Query(_ROWS.where(memories.c.id < p("id")).order_by(memories.c.id.desc()).limit(p("most")), Memory)
-_MATCHES = Query(newest_matches())
+_TERMS = Query(select(memories.c.terms).where(ours(memories), memories.c.id == p("id")), str.split)
 
 
 def add(tx: Tx, memory: Memory, about: str = "") -> Memory:
@@ -91,7 +86,9 @@ def add(tx: Tx, memory: Memory, about: str = "") -> Memory:
     if known := tx.first(_BY_KEY, key=key):
         return save(tx, replace(memory, id=known.id), about)
     memory = replace(memory, id=tx.next("memory"))
-    tx.insert(memories, company=tx.company, **asdict(memory), key=key, terms=_terms(tx, memory))
+    terms = _terms(tx, memory)
+    tx.insert(memories, company=tx.company, **asdict(memory), key=key, terms=" ".join(terms))
+    word_index.change(tx, memory.id, (), terms)
     return memory
 
 
@@ -99,11 +96,14 @@ def save(tx: Tx, memory: Memory, about: str = "") -> Memory:
     key = _key(memory, about)
     if (twin := tx.first(_BY_KEY, key=key)) and twin.id != memory.id:
         remove(tx, twin)
-    tx.update(memories, {"company": tx.company, "id": memory.id}, **asdict(memory), key=key, terms=_terms(tx, memory))
+    terms = _terms(tx, memory)
+    word_index.change(tx, memory.id, tx.one(_TERMS, id=memory.id), terms)
+    tx.update(memories, {"company": tx.company, "id": memory.id}, **asdict(memory), key=key, terms=" ".join(terms))
     return memory
 
 
 def remove(tx: Tx, memory: Memory) -> None:
+    word_index.change(tx, memory.id, tx.first(_TERMS, id=memory.id) or (), ())
     tx.delete(memories, company=tx.company, id=memory.id)
 
 
@@ -112,18 +112,13 @@ def find(tx: Tx, number: int) -> Memory | Refusal:
 
 
 def listed(tx: Tx, text: str, before: int, most: int) -> list[Memory]:
-    """For a person, from every shelf, newest first. With a text, of the newest 1,000 that hold all its words."""
+    """For a person, from every shelf, newest first. With a text, those that hold all its words."""
     if not text:
         return tx.all(_BEFORE, id=before, most=most)
     if not (words := keywords.of(text)[:_MOST_WORDS]):
         return []
-    (found,) = _matches(tx, [" AND ".join(_term(tx, _EVERY_SHELF, word) for word in words)])
-    pages = (_read(tx, page) for page in _pages(sorted(found, reverse=True)))
-    return list(islice((memory for page in pages for memory, _ in page if memory.id < before), most))
-
-
-def _pages(serials: list[int]) -> Iterator[list[int]]:
-    return (serials[start : start + _MOST_READ] for start in range(0, len(serials), _MOST_READ))
+    found = word_index.with_all(tx, [_term(tx, _EVERY_SHELF, word) for word in words], before)
+    return [memory for memory, _ in _read(tx, list(islice(found, most)))]
 
 
 def fitting(tx: Tx, reader: Reader, text: str) -> list[Memory]:
@@ -133,7 +128,8 @@ def fitting(tx: Tx, reader: Reader, text: str) -> list[Memory]:
     words = [_STANDING, *keywords.of(text)[:_MOST_WORDS]]
     # What people said is looked up apart, so that no number of automatic notes can bury it.
     told, written = _shelves(reader, ["told"]), _shelves(reader, ["written", "marked"][: 1 + reader.marked])
-    hits = _matches(tx, [_any_of(tx, shelves, word) for word in words for shelves in (told, written)])
+    wanted = [[_term(tx, shelf, word) for shelf in shelves] for word in words for shelves in (told, written)]
+    hits = word_index.with_any(tx, wanted)
 
     counts = [len(one) + len(other) for one, other in zip(hits[::2], hits[1::2], strict=True)]
     weights = [math.log(1 + total / max(count, 1)) for count in counts]
@@ -145,15 +141,10 @@ def fitting(tx: Tx, reader: Reader, text: str) -> list[Memory]:
 def _likeliest(hits: list[list[int]], weights: list[float]) -> list[int]:
     """The first hits are the standing notes. The rest are each word's."""
     scores = defaultdict(float, dict.fromkeys(heapq.nlargest(_MOST_STANDING, hits[0]), math.inf))
-    for serials, weight in zip(hits[1:], weights[1:], strict=True):
-        for serial in serials:
-            scores[serial] += weight
-    return [serial for _, serial in heapq.nlargest(_MOST_READ // 2, zip(scores.values(), scores, strict=True))]
-
-
-def _matches(tx: Tx, probes: list[str]) -> list[list[int]]:
-    found = tx.all(_MATCHES, probes=json.dumps(probes), most=_NEWEST)
-    return [list(map(int, (serials or "").split())) for serials in found]
+    for notes, weight in zip(hits[1:], weights[1:], strict=True):
+        for note in notes:
+            scores[note] += weight
+    return [note for _, note in heapq.nlargest(_MOST_READ // 2, zip(scores.values(), scores, strict=True))]
 
 
 def _ranked(candidates: list[tuple[Memory, set[str]]], weights: dict[str, float]) -> list[Memory]:
@@ -166,9 +157,10 @@ def _ranked(candidates: list[tuple[Memory, set[str]]], weights: dict[str, float]
     return list(dict.fromkeys([*first, *kept]))
 
 
-def _read(tx: Tx, serials: Sequence[int]) -> list[tuple[Memory, set[str]]]:
-    padded = [*serials, *[0] * _MOST_READ]
-    found = tx.all(_SOME, **{f"id{n}": padded[n] for n in range(_MOST_READ)}) if serials else []
+def _read(tx: Tx, notes: Sequence[int]) -> list[tuple[Memory, set[str]]]:
+    padded, found = [*notes, *[0] * _MOST_READ], []
+    for start in range(0, len(notes), _MOST_READ):
+        found += tx.all(_SOME, **{f"id{n}": padded[start + n] for n in range(_MOST_READ)})
     return sorted(found, key=lambda one: -one[0].id)
 
 
@@ -183,13 +175,9 @@ def _shelf(memory: Memory) -> str:
     return f"{memory.scope}/{memory.owner}/{memory.wall}/{trust}"
 
 
-def _terms(tx: Tx, memory: Memory) -> str:
+def _terms(tx: Tx, memory: Memory) -> list[str]:
     words = [*keywords.of(memory.text), *([_STANDING] if memory.standing else [])]
-    return " ".join(_term(tx, shelf, word) for shelf in (_shelf(memory), _EVERY_SHELF) for word in words)
-
-
-def _any_of(tx: Tx, shelves: list[str], word: str) -> str:
-    return f"({' OR '.join(_term(tx, shelf, word) for shelf in shelves)})"
+    return [_term(tx, shelf, word) for shelf in (_shelf(memory), _EVERY_SHELF) for word in words]
 
 
 def _term(tx: Tx, shelf: str, word: str) -> str:

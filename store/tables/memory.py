@@ -1,8 +1,7 @@
 from sqlalchemy import BigInteger, Column, ForeignKey, Index, Integer, Table, Text
 
-from store.tables.base import flag, metadata, moment, number, words
+from store.tables.base import company_table, document, flag, metadata, moment, number, words
 
-# The full-text index over `terms` is made in the migrations. It needs one growing number that spans companies.
 memories = Table(
     "memories",
     metadata,
@@ -23,4 +22,11 @@ memories = Table(
     words("terms"),
     Index("memories_by_number", "company", "id", unique=True),
     Index("memories_by_key", "company", "key", unique=True),
+)
+
+word_pages = company_table(
+    "word_pages",
+    words("term", key=True),
+    number("start", key=True),  # It lists the term's notes from this number up to the start of the next page.
+    document("notes"),
 )

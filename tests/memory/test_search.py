@@ -1,12 +1,15 @@
 """The search itself, on both databases."""
 
+import random
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.actions import organising, remembering
 from engine.terms.text import clean
-from engine.work import keywords, memories
+from engine.work import keywords, memories, word_index
 from engine.work.memories import Memory, Reader
 from store.database import HOUSE
 from tests.chat.support import both_databases
@@ -67,6 +70,34 @@ async def test_a_flood_of_notes_buries_neither_a_rare_word_nor_a_person_s_and_st
 
     assert all(words in opening for words in ("used blue", "needs a photo", "never use emoji"))
     assert len(opening) < remembering.BUDGET + 100
+
+
+@both_databases
+async def test_a_search_lists_just_the_notes_with_its_words_after_any_changes(company, monkeypatch):
+    monkeypatch.setattr(word_index, "_A_PAGE", 3)
+    monkeypatch.setattr(word_index, "_PAGES", 2)
+    c, chance, words, notes = await company.start(), random.Random(1), ["red", "big", "old", "wet"], {}
+
+    def check(tx):
+        for step in range(200):
+            text = " ".join([f"n{step}", *chance.sample(words, chance.randint(1, 3))])
+            if (action := chance.choice(["add", "add", "revise", "forget"]) if notes else "add") == "add":
+                note = add(tx, text)
+            elif action == "revise":
+                note = memories.save(tx, replace(chance.choice([*notes.values()]), text=text))
+            else:
+                memories.remove(tx, notes.pop(chance.choice([*notes])))
+                continue
+            notes[note.id] = note
+        for wanted in ("red", "big old", "wet red big"):
+            holding = [one for one in notes.values() if {*wanted.split()} <= {*one.text.split()}][::-1]
+            assert memories.listed(tx, wanted, 999, 999) == holding != []
+            assert memories.listed(tx, wanted, holding[0].id, 2) == holding[1:3]
+        for note in notes.values():
+            memories.remove(tx, note)
+
+    await c.db.write(c.id, check)
+    assert await c.sql("SELECT * FROM word_pages") == []
 
 
 @given(st.text(max_size=60))

@@ -95,7 +95,7 @@ async def approves_with_the_old_button(company):
     )
     await company.install.desk.receive(pressed)
     await company.task(2, "done")
-    assert "heron" in await company.do("/memory")
+    assert "mascot" in await company.do("/memory heron")
     assert (len(service.keys), await faults(company)) == (1, [])
 
 

@@ -69,9 +69,8 @@ def plan(db, query):
 
 
 async def test_the_migrations_make_exactly_the_declared_schema(db):
-    declarable = {"include_name": lambda name, *_: not (name or "").startswith("memory_index")}
     with db.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection, opts=declarable), metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
 async def test_a_newer_schema_is_refused(db, connect):
