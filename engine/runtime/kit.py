@@ -1,12 +1,13 @@
 """What the wiring hands to a practice and to a slow command, and what a practice hands back."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from engine.accounts.vault import Vault
 from engine.actions.toolbox import Toolbox
 from engine.runtime.caller import Caller
+from engine.runtime.draining import Drain
 from engine.runtime.invitations import Invitations
 from engine.runtime.judging import Judges
 from engine.runtime.keyring import Keyring
@@ -27,6 +28,7 @@ class Kit:
     models: Models
     caller: Caller
     judges: Judges
+    drain: Drain = field(default_factory=Drain)
 
 
 @dataclass(frozen=True, slots=True)

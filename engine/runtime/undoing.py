@@ -18,8 +18,11 @@ log = logging.getLogger(__name__)
 async def run(kit: Kit) -> None:
     """Until cancelled."""
     async for company in signalled(db := kit.db, "undos"):
-        while undo := await db.write(company, undos.take, db.owner):
-            await db.write(company, undos.finish, undo, *await _try(kit, company, undo))
+        while True:
+            async with kit.drain.covering():
+                if (undo := await db.write(company, undos.take, db.owner)) is None:
+                    break
+                await db.write(company, undos.finish, undo, *await _try(kit, company, undo))
 
 
 async def _try(kit: Kit, company: str, undo: Undo) -> tuple[State, str]:

@@ -177,15 +177,15 @@ class Install:
             await self.db.read(HOUSE, self.vault.check)
 
     async def drain(self) -> None:
-        """Before `run` is cancelled: take nothing new, pass the chats on, and give live calls the grace to end."""
+        """Before `run` is cancelled: take nothing new, pass the chats on, and give what is live the grace to end."""
         grace = self.settings.grace_seconds
         self._caller.is_draining = True
-        await asyncio.gather(self._let_runs_end(grace), self._tools.drain(grace), self._leave_chats())
+        await asyncio.gather(self._let_work_end(grace), self._tools.drain(grace), self._leave_chats())
 
-    async def _let_runs_end(self, seconds: float) -> None:
+    async def _let_work_end(self, seconds: float) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self.worker.drain()
+                await asyncio.gather(self.worker.drain(), self.kit.drain.finish())
 
     async def _leave_chats(self) -> None:
         await self.bot.leave()

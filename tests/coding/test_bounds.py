@@ -161,7 +161,7 @@ async def test_with_no_sandbox_nothing_runs_until_the_owner_chooses(company, sho
 
 async def test_a_guest_s_company_reads_no_repository_of_this_machine(company, shop):
     c = await company.start()
-    c.id = await c.install.found(spec(shop.company()))
+    c.id = await c.found(spec(shop.company()))
     assert (await c.do(f"/project add {shop.path}")).code == "guest"
     await c.do("/task davi Look around")
     assert "this install's owner" in (await c.task(1, "blocked"))["blocker"] and c.minds.requests == []

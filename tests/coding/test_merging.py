@@ -10,6 +10,7 @@ from engine.terms.model import Response, Usage
 from tests.coding.support import CHECK, MACHINE, TEAM, Repository, merged, results, run, sqlite_only, start
 from tests.harness.company import spec
 from tests.harness.scripts import Held, assign, call, heard, report, say, write
+from tests.harness.stopping import drained
 from tests.office.support import serving
 
 FREE = "price() { echo 0; }\n"
@@ -160,7 +161,7 @@ async def test_two_changes_that_pass_alone_and_fail_together_do_not_both_land(co
 
 
 @sqlite_only
-async def test_a_pause_ends_a_merge_s_check_and_a_failed_merge_can_be_tried_again(company, shop, tmp_path):
+async def test_a_pause_ends_a_merge_s_check_a_stop_awaits_it_and_a_failed_merge_is_tried_again(company, shop, tmp_path):
     c, held, tools = company, Held(), tmp_path / "tools"
     tools.mkdir()
     (gate := tools / "gate").touch()
@@ -177,11 +178,14 @@ async def test_a_pause_ends_a_merge_s_check_and_a_failed_merge_can_be_tried_agai
     held.release()
     await c.until(lambda: list(Path(c.env["STAFFROOM_HOME"]).glob("companies/*/code/shop/merge/work/begun")))
     await c.do("/pause")
-    await c.until(lambda: all(one.get_coro().__qualname__ != "integrate" for one in asyncio.all_tasks()))
+    await c.until(lambda: not c.install.kit.drain.is_busy)
     assert "Still being merged: #1" in await c.do("/merges") and "under way" in (await c.do("/remerge 2")).message
 
-    gate.unlink()
     await c.do("/resume")
+    await c.until(lambda: c.install.kit.drain.is_busy)
+    await drained(c, gate.unlink)
+    assert await c.sql("SELECT state FROM merges WHERE id = 2") == [("failed",)]
+    await c.restart()
     await c.until(lambda: c.show("receipts", kind="code.stuck"))
     assert shop.landed("a") is None
     (tools / "ok").touch()

@@ -9,6 +9,7 @@ from engine.practices.desk import clerk, promises
 from tests.fakes.mail import ADDRESS, letter
 from tests.harness.company import ACME, spec
 from tests.harness.scripts import call, heard, say
+from tests.harness.stopping import drained
 
 REPLY = "Hello Bea, use the Forgot password link."
 BEA = "bea@client.test"
@@ -278,3 +279,12 @@ async def test_with_no_agent_to_draft_a_person_still_gets_the_ticket(desk, post)
 )
 def test_promises_are_found_by_their_words(reply, kinds):
     assert [one.partition(" (")[0] for one in promises.found_in(reply)] == kinds
+
+
+async def test_a_stop_waits_for_the_reply_on_its_way(desk, post, stalled_send):
+    c, (left, answered) = await desk(), stalled_send
+    arrives(c, post, letter())
+    await c.chat.taps("ana", await draft(c), "Send")
+    await c.until(left.is_set)
+    await drained(c, answered.set)
+    assert len(post.sent) == 1 and await states(c) == ["answered"]

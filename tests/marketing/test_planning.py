@@ -14,6 +14,7 @@ from engine.org.spec import Member
 from engine.practices.marketing import dispatch
 from tests.harness.company import Company
 from tests.harness.scripts import call
+from tests.harness.stopping import drained
 from tests.marketing.support import (
     SIGNATURE,
     approve,
@@ -302,3 +303,14 @@ async def test_a_post_that_waits_for_its_time_costs_no_sql(c, monkeypatch):
     c.clock.move_to(at)
     await post(c, 1, "sent")
     assert looks
+
+
+async def test_a_stop_waits_for_the_post_on_its_way_and_begins_no_other(c):
+    await c.start(company())
+    await connect(c, "linkedin")
+    await queued(c, plan(item(c, 1, "One"), item(c, 1, "Two")))
+    c.linkedin.faults["POST /rest/posts"] = [answer := asyncio.Event()]
+    c.clock.move_to(in_days(c, 1))
+    await c.until(lambda: c.linkedin.waiting)
+    await drained(c, answer.set)
+    assert await c.sql("SELECT state FROM posts ORDER BY id") == [("sent",), ("waiting",)]

@@ -81,7 +81,7 @@ class Keeper:
             if any(one.state == "queued" for one in its) and COMPANY not in agenda.org.paused:
                 waits = True
                 if project.id not in self._busy and (merge := await self._claim(project.id)):
-                    self._busy[project.id] = group.create_task(integrating.integrate(mirror, agenda.org, merge))
+                    self._busy[project.id] = group.create_task(self._integrate(mirror, agenda.org, merge))
                     self._busy[project.id].add_done_callback(partial(self._ended, project.id))
         if COMPANY in agenda.org.paused:
             for task in self._busy.values():
@@ -90,7 +90,13 @@ class Keeper:
         return waits
 
     async def _claim(self, project: str) -> Merge | None:
+        if self._kit.drain.has_begun:
+            return None
         return await self._db.write(self._company, merges.claim, project, self._db.owner)
+
+    async def _integrate(self, mirror: Mirror, org: Org, merge: Merge) -> None:
+        async with self._kit.drain.covering():
+            await integrating.integrate(mirror, org, merge)
 
     def _ended(self, project: str, _: asyncio.Task[None]) -> None:
         del self._busy[project]

@@ -114,7 +114,8 @@ class Clerk:
             self._look_at = self._db.clock.now()
             return
         for number in self._leaving:
-            await self._send(account, number)
+            async with self._kit.drain.covering():
+                await self._send(account, number)
 
     async def _send(self, account: Account, number: int) -> None:
         parcel = await self._db.write(self._company, sending.begin, number, self._db.owner, account["address"])

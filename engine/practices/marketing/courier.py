@@ -48,8 +48,7 @@ class Courier:
         changed.take()
         woken.take()
         try:
-            while (turn := await self._db.write(self._company, dispatch.take, self._db.owner)).post:
-                await (self._look_for(turn.post) if turn.post.fired_at else self._send(turn.post))
+            turn = await self._send_what_is_due()
             until = min(filter(None, (turn.next_at, await self._report())), default=None)
             heard = woken if turn.is_held else changed
             while until is None or self._db.clock.now() < until:
@@ -59,6 +58,14 @@ class Courier:
         finally:
             self._db.signals.unsubscribe(changed)
             self._db.signals.unsubscribe(woken)
+
+    async def _send_what_is_due(self) -> dispatch.Turn:
+        while True:
+            async with self._kit.drain.covering():
+                turn = await self._db.write(self._company, dispatch.take, self._db.owner)
+                if turn.post is None:
+                    return turn
+                await (self._look_for(turn.post) if turn.post.fired_at else self._send(turn.post))
 
     async def _send(self, post: Post) -> None:
         send = {"linkedin.post": self._post, "youtube.upload": self._upload, "youtube.publish": self._publish}
