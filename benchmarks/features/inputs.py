@@ -13,6 +13,11 @@ AT_SCALE_ONE = {
     "questions": 30,
     "notes": 500,
     "orders": 1_000,
+    "tickets": 10,
+    "posts": 10,
+    "signals": 20,
+    "examples": 5,
+    "tools": 5,
     "files": 300,
     "argument": 6,
     "brief": 40,
@@ -33,14 +38,21 @@ class Inputs:
         return " ".join(self._random.choices(self._words, cum_weights=self._weights, k=words))
 
     def company(self, repository):
-        """Teams of five. The first member leads the developer, whose project has the repository."""
+        """Teams of five. The first member also leads Maya, who has every outside tool, and two who code in the shop."""
         members, each = self.count["members"], {name: range(count) for name, count in self.count.items()}
         people = [
             {"id": f"m{n}", "name": f"M{n}", "role": "writer", "department": f"d{n // 5}"}
             | {"reports_to": f"m{n - n % 5}" if n % 5 else "ceo"}
             for n in each["members"]
         ]
-        developer = {"id": "dev", "name": "Dev", "role": "coder", "reports_to": "m0", "project": "shop"}
+        people += [
+            {"id": name, "name": name.title(), "role": "coder", "reports_to": "m0", "project": "shop"}
+            for name in ("davi", "lena")
+        ]
+        people.append({"id": "maya", "name": "Maya", "role": "agent", "reports_to": "m0"})
+        outside = ["marketing.*", "linkedin.post", "corkboard.*", "company.signal*", "company.brief*"]
+        alone = {"capability": "corkboard.pin", "decider": {"kind": "self"}}
+        asks = [{"capability": one, "decider": {"kind": "person"}} for one in ("github.pr_create", "files.write")]
         shop = {"id": "shop", "name": "Shop", "repo": str(repository), "check": "true"}
         return {
             "format": 1,
@@ -52,13 +64,19 @@ class Inputs:
             "departments": [{"id": f"d{n}", "name": f"D{n}"} for n in range(members // 5)],
             "roles": [
                 {"id": "writer", "title": "Writer", "function": self.text(20)},
-                {"id": "coder", "title": "Coder", "capabilities": ["code.workspace"]},
+                {
+                    "id": "coder",
+                    "title": "Coder",
+                    "capabilities": ["code.workspace", "github.pr_create"],
+                    "autonomy": asks[:1],
+                },
+                {"id": "agent", "title": "Agent", "capabilities": outside, "autonomy": [alone, *asks]},
             ],
-            "members": [*people, developer],
+            "members": people,
             "projects": [*({"id": f"p{n}", "name": f"P{n}"} for n in each["projects"]), shop],
             "agent_routines": [
                 {"id": f"r{n}", "name": f"R{n}", "member": f"m{n}", "schedule": "0 9 29 2 *"}
-                | {"instructions": self.text(20)}
+                | {"instructions": self.text(20), "webhook": True}
                 for n in each["routines"]
             ],
         }
