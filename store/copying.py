@@ -6,9 +6,10 @@ Rows stream, and a large blob is the only one in memory.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import length_hint
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Integer, LargeBinary, MetaData, Table, column, func, select, table
+from sqlalchemy import Column, Connection, Engine, Integer, LargeBinary, MetaData, Table, func, inspect, select
 
 _FETCHED_ROWS = 200
 _BATCH_ROWS, _BATCH_BYTES = 2_000, 2**22
@@ -41,9 +42,16 @@ def replace_rows(source: Connection, engine: Engine) -> int:
 def _tables(sqlite: Connection) -> list[Table]:
     """Each after those that it refers to."""
     derived = ("alembic_version", *_text_indexes(sqlite))
-    found = MetaData()
-    found.reflect(sqlite, only=lambda name, _: not name.startswith(derived))
-    return found.sorted_tables
+    schema, found = inspect(sqlite), MetaData()
+
+    def reflected(name: str) -> Table:
+        """Only its columns and its key. Reading its checks and indexes too would take four times as long."""
+        keys = schema.get_pk_constraint(name)["constrained_columns"]
+        kinds = {one["name"]: one["type"] for one in schema.get_columns(name)}
+        return Table(name, found, *(Column(one, kind, primary_key=one in keys) for one, kind in kinds.items()))
+
+    in_order = (name for name, _ in schema.get_sorted_table_and_fkc_names())
+    return [reflected(name) for name in in_order if name and not name.startswith(derived)]
 
 
 def _text_indexes(sqlite: Connection) -> Sequence[str]:
@@ -80,26 +88,23 @@ def _emptied_postgres(target: Connection, tables: list[Table]) -> Iterator[None]
 
 
 def _copy(source: Connection, target: Connection, reflected: Table) -> int:
-    # SQLite calls its 64-bit keys INTEGER, which PostgreSQL would cast to 32 bits.
-    plain = table(reflected.name, *(column(one.name, None if _is_number(one) else one.type) for one in reflected.c))
     fetched = 1 if any(isinstance(one.type, LargeBinary) for one in reflected.c) else _FETCHED_ROWS
-    copied = 0
-    with source.execute(select(plain), execution_options={"yield_per": fetched}) as rows:
+    # Straight to the driver, since naming each value of each row would take longer than storing it.
+    marks = ", ".join(["?" if target.engine.name == "sqlite" else "%s"] * len(reflected.c))
+    names = ", ".join(f'"{one.name}"' for one in reflected.c)
+    insert, copied = f'INSERT INTO "{reflected.name}" ({names}) VALUES ({marks})', 0
+    with source.execute(select(reflected), execution_options={"yield_per": fetched}) as rows:
         for batch in _batches(rows):
-            target.execute(plain.insert(), [dict(zip(plain.c.keys(), row, strict=True)) for row in batch])
+            target.exec_driver_sql(insert, batch)
             copied += len(batch)
     return copied
 
 
-def _is_number(one: Any) -> bool:
-    return isinstance(one.type, Integer)
-
-
-def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
+def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[tuple[Any, ...]]]:
     batch, size = [], 0
-    for row in rows:
+    for row in map(tuple, rows):
         batch.append(row)
-        size += sum(len(value) for value in row if isinstance(value, str | bytes))
+        size += sum(map(length_hint, row))
         if len(batch) == _BATCH_ROWS or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0

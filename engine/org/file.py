@@ -5,25 +5,20 @@ What `parse` returns is whole: it has a CEO, everyone else has a boss, the budge
 with one line for each mistake, as `company.yaml:12: what is wrong, and the fix`.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from engine.org import file_errors, file_yaml, integrity_belongings
-from engine.org.file_yaml import Fault, Node
+from engine.org.file_text import MOST_BYTES, TOO_BIG, refusal, text_of
+from engine.org.file_yaml import Node
 from engine.org.integrity import problems
-from engine.org.problem import KeyPath
+from engine.org.problem import Fault, KeyPath
 from engine.org.spec import CEO, DEFAULT_BUDGET, Company, CompanyBudget, Member
 from engine.org.spec.belongings import Blueprint
 from engine.terms.refusal import Refusal
-from engine.terms.text import clean
 
-MOST_BYTES = 4_000_000
-MOST_SHOWN = 20
-
-_TOO_BIG = Fault(1, f"The file is larger than {MOST_BYTES // 1_000_000} MB. Shorten its longest texts.")
 _EMPTY = Fault(1, 'The file is empty. Start it with "format: 1" and, on the next line, "name: Your company".')
 
 
@@ -32,23 +27,10 @@ def load(path: Path | str) -> Blueprint | Refusal:
     return text if isinstance(text, Refusal) else parse(text, str(path))
 
 
-def text_of(path: Path | str) -> str | Refusal:
-    try:
-        with Path(path).open("rb") as stream:
-            data = stream.read(MOST_BYTES + 1)
-        text = data.decode("utf-8") if len(data) <= MOST_BYTES else None
-    except UnicodeDecodeError as error:
-        fault = Fault(error.object.count(b"\n", 0, error.start) + 1, "This is not UTF-8 text. Save the file as UTF-8.")
-        return refusal(str(path), [fault])
-    except (OSError, ValueError) as error:
-        return Refusal("bad_company_file", clean(f"{path}: {_why_unreadable(error)}"))
-    return refusal(str(path), [_TOO_BIG]) if text is None else text
-
-
 def parse(text: str, source: str) -> Blueprint | Refusal:
     """The company that `text` describes. `source` is the name that errors give the file."""
     if len(text) > MOST_BYTES:
-        return refusal(source, [_TOO_BIG])
+        return refusal(source, [TOO_BIG])
     root, faults = file_yaml.read(text.removeprefix("\ufeff"))
     if root is None or root.content is None:
         return refusal(source, faults or [_EMPTY])
@@ -113,18 +95,3 @@ def _line_as_written(root: Node, path: KeyPath, added_members: int) -> int:
             return root.line_of(("members", index - added_members, *rest))
         case _:
             return root.line_of(path)
-
-
-def _why_unreadable(error: OSError | ValueError) -> str:
-    if isinstance(error, IsADirectoryError):
-        return "This is a folder. Name the company file inside it."
-    if isinstance(error, FileNotFoundError | NotADirectoryError | ValueError):
-        return "There is no such file. Check the path."
-    return f"The file cannot be read ({error.strerror}). Check the path and its permissions."
-
-
-def refusal(source: str, faults: Iterable[Fault]) -> Refusal:
-    lines = [f"{source}:{fault.line}: {fault.message}" for fault in sorted(set(faults))]
-    if len(lines) > MOST_SHOWN:
-        lines[MOST_SHOWN:] = [f"{source}: And {len(lines) - MOST_SHOWN:,} more. Fix these first."]
-    return Refusal("bad_company_file", clean("\n".join(lines)))

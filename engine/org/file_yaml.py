@@ -17,7 +17,7 @@ from ruamel.yaml import YAML, events, nodes
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
-from engine.org.problem import KeyPath
+from engine.org.problem import Fault, KeyPath
 from engine.terms.text import clean, shorten
 
 MOST_DEPTH = 32
@@ -29,12 +29,6 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _TAG = "tag:yaml.org,2002:"
 _NOT_TEXT_TO_SOME_PARSER = re.compile(r"[-+.\d].*|y|n|yes|no|on|off", re.IGNORECASE)
 _FLOW_WIDTH = 100
-
-
-@dataclass(frozen=True, slots=True, order=True)
-class Fault:
-    line: int
-    message: str
 
 
 @dataclass(slots=True)

@@ -1,10 +1,9 @@
 """Read whatever a person brings, a company file or a package, with who signed it and what was not carried over."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from engine.org import file, package, package_files, signing
-from engine.org.package_files import COMPANY, Texts
+from engine.org import file, package, signing, sources
+from engine.org.package_files import Texts
 from engine.org.signing import Signature
 from engine.org.spec.belongings import Blueprint
 from engine.terms.refusal import Refusal
@@ -19,14 +18,12 @@ class Imported:
 
 
 def from_path(given: str) -> Imported | Refusal:
-    """A company file, or a package as a folder, as its COMPANY.md or as a zip."""
-    path = Path(given)
-    if path.suffix.lower() == ".zip":
-        return from_package(package_files.from_zip(path), given)
-    if given and (path.is_dir() or (path.name == COMPANY and path.is_file())):
-        return from_package(package_files.from_folder(path.parent if path.name == COMPANY else path), given)
-    text = file.text_of(given)
-    return text if isinstance(text, Refusal) else from_text(text, given)
+    content = sources.read(given)
+    return content if isinstance(content, Refusal) else from_content(content, given)
+
+
+def from_content(content: sources.Content, source: str) -> Imported | Refusal:
+    return from_text(content, source) if isinstance(content, str) else from_package(content, source)
 
 
 def from_text(text: str, source: str) -> Imported | Refusal:
@@ -34,8 +31,8 @@ def from_text(text: str, source: str) -> Imported | Refusal:
     return spec if isinstance(spec, Refusal) else Imported(spec, signing.check(text), tuple(_unheeded(spec)))
 
 
-def from_package(texts: Texts | Refusal, source: str) -> Imported | Refusal:
-    converted = texts if isinstance(texts, Refusal) else package.convert(texts)
+def from_package(texts: Texts, source: str) -> Imported | Refusal:
+    converted = package.convert(texts)
     if isinstance(converted, Refusal):
         return Refusal(converted.code, clean(f"{source}: {converted.message}"))
     return Imported(converted[0], None, tuple(converted[1]))

@@ -10,8 +10,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from engine.org import file, file_yaml, integrity, package_skills, package_team
-from engine.org.package_files import COMPANY, EXTENSION, Page, Texts
+from engine.org import file, file_text, file_yaml, integrity, package_files, package_skills, package_team
+from engine.org.package_files import COMPANY, EXTENSION, Texts
+from engine.org.package_pages import Page
 from engine.org.package_parts import Package, block, unique_id
 from engine.org.package_team import Team
 from engine.org.spec import Context
@@ -22,7 +23,7 @@ from engine.org.spec.team import Project
 from engine.terms.refusal import Refusal
 from engine.terms.text import fold, shorten
 
-_ROOM = file.MOST_BYTES * 3 // 4
+_ROOM = file_text.MOST_BYTES * 3 // 4
 """For text, so that the company file, with its keys and indentation, stays within its own limit."""
 _ON = ("", "true", "yes", "on")
 _CLOSED = ("done", "cancelled", "canceled", "completed", "archived")
@@ -64,13 +65,15 @@ def convert(texts: Texts) -> tuple[Blueprint, list[str]] | Refusal:
 
 def _check(texts: Texts) -> dict[str, Any] | Refusal:
     """Returns what .paperclip.yaml says. It holds budgets, so one that cannot be read is not passed over."""
+    if COMPANY not in texts:
+        return package_files.NO_PACKAGE
     name = next((one for one in (EXTENSION, ".paperclip.yml") if one in texts), EXTENSION)
     for path, text in texts.items():
         if text is None and (path in (COMPANY, name) or path.endswith("/AGENTS.md")):
             return Refusal("bad_company_file", f"{path} is not UTF-8 text of up to 1 MB. Save it as that.")
     root, faults = file_yaml.read(texts.get(name) or "")
     if root is None or faults:
-        return file.refusal(name, faults)
+        return file_text.refusal(name, faults)
     return root.plain() if isinstance(root.content, dict) else {}
 
 

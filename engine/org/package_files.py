@@ -1,4 +1,4 @@
-"""Get the text files of an Agent Companies package out of a folder or a zip, and read their front matter.
+"""Get the text files of an Agent Companies package out of a folder or a zip.
 
 Links and hidden files are left out, since either could bring a secret along. Nothing is written, fetched or run.
 """
@@ -9,12 +9,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from engine.org import file_yaml
 from engine.terms.refusal import Refusal
 from engine.terms.text import clean
 
@@ -22,19 +20,32 @@ COMPANY, EXTENSION = "COMPANY.md", ".paperclip.yaml"
 MOST_FILES = 10_000
 MOST_BYTES = 60_000_000
 MOST_FILE_BYTES = 1_000_000
+NO_PACKAGE = Refusal(
+    "bad_company_file", f"There is no {COMPANY} in it, so it is no package. Name a package, or a company file itself."
+)
 
 Texts = dict[str, str | None]
 """By path from the package's top. None stands for a file that is too large, or is not UTF-8 text."""
 _Entry = tuple[str, Callable[[], IO[bytes]]]
 
-_FRONT = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_KEY = re.compile(r"(?m)^(?=[\w-]+:)")
 _NOT_PART = ("__MACOSX", "node_modules")
 _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """zipfile unpacks the other methods whole, however little is asked for, so a few bytes could fill the memory."""
 
 
-def from_folder(top: Path) -> Texts | Refusal:
+def at(given: str) -> Texts | Refusal | None:
+    """The package that this names, as a folder, as its COMPANY.md or as a zip. None if it names anything else."""
+    path = Path(given)
+    if path.suffix.lower() == ".zip":
+        found = from_zip(path)
+    elif given and (path.is_dir() or (path.name == COMPANY and path.is_file())):
+        found = _from_folder(path.parent if path.name == COMPANY else path)
+    else:
+        return None
+    return Refusal(found.code, clean(f"{given}: {found.message}")) if isinstance(found, Refusal) else found
+
+
+def _from_folder(top: Path) -> Texts | Refusal:
     try:
         return _texts(_walk(top))
     except OSError as error:
@@ -89,7 +100,7 @@ def _top(paths: Iterable[str]) -> str | Refusal:
     tops = [path.removesuffix(COMPANY) for path in paths if path.rpartition("/")[2] == COMPANY]
     nearest = sorted(top for top in tops if top.count("/") == min(one.count("/") for one in tops))
     if not nearest:
-        return _refusal(f"There is no {COMPANY} in it, so it is no package. Name a package, or a company file itself.")
+        return NO_PACKAGE
     if len(nearest) > 1:
         return _refusal(f"It holds {len(nearest)} packages, such as {nearest[0]} and {nearest[1]}. Take one of them.")
     return nearest[0]
@@ -105,61 +116,3 @@ def _text(data: bytes) -> str | None:
 
 def _refusal(message: str) -> Refusal:
     return Refusal("bad_company_file", message)
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    """A Markdown file with front matter. Each key is taken once, so what is left in `keys` was not used."""
-
-    path: str
-    keys: dict[str, Any] = field(default_factory=dict)
-    body: str = ""
-
-    @property
-    def folder(self) -> str:
-        return self.path.rpartition("/")[0]
-
-    @property
-    def slug(self) -> str:
-        return self.folder.rpartition("/")[2]
-
-    def text(self, key: str) -> str:
-        return self.keys.pop(key).strip() if isinstance(self.keys.get(key), str) else ""
-
-    def texts(self, key: str) -> list[str]:
-        """A list's items, where one that is a block of keys stands for its name."""
-        given = self.keys.pop(key, None) or []
-        items = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else [given]
-        return [text for item in items if (text := _named(item).strip())]
-
-
-def _named(item: Any) -> str:
-    if not isinstance(item, dict):
-        return item if isinstance(item, str) else ""
-    named = next((item[key] for key in ("slug", "name", "path") if isinstance(item.get(key), str)), "")
-    return named or "; ".join(f"{key}: {value}" for key, value in item.items() if isinstance(value, str))
-
-
-def page(path: str, text: str) -> Page:
-    front = _FRONT.match(text)
-    keys = _front_matter(front[1] or "") if front else {}
-    return Page(
-        path, keys, "\n".join(line.rstrip() for line in text[front.end() if front else 0 :].split("\n")).strip()
-    )
-
-
-def _front_matter(text: str) -> dict[str, Any]:
-    """People write ": " in a value without quotes, and other importers let them. That value alone is read as text."""
-    if (whole := _keys(text)) is not None:
-        return whole
-    keys: dict[str, Any] = {}
-    for entry in _KEY.split(text):
-        key, _, value = entry.partition(":")
-        if entry.strip() and not entry.startswith("#"):
-            keys |= _keys(entry) or {key: " ".join(value.split())}
-    return keys
-
-
-def _keys(text: str) -> dict[str, Any] | None:
-    root, _ = file_yaml.read(text)
-    return root.plain() if root and isinstance(root.content, dict) else None

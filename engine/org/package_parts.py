@@ -8,8 +8,9 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
-from engine.org import package_files
-from engine.org.package_files import COMPANY, EXTENSION, Page, Texts
+from engine.org import package_pages
+from engine.org.package_files import COMPANY, EXTENSION, Texts
+from engine.org.package_pages import Page
 from engine.terms.amount import MOST_USD
 from engine.terms.text import shorten, slug
 
@@ -42,7 +43,7 @@ class Package:
         paths = [
             path for path in paths if name == "SKILL.md" or path.startswith("agents/") or not path.startswith(skills)
         ]
-        found = [package_files.page(path, text) for path in paths if (text := self.texts[path]) is not None]
+        found = [package_pages.page(path, text) for path in paths if (text := self.texts[path]) is not None]
         self._pages += found
         self._used.update(page.path for page in found)
         return found

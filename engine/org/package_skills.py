@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from engine.org.package_files import Page
+from engine.org.package_pages import Page
 from engine.org.package_parts import Package, block, resolved, slug_in
 from engine.org.package_team import Team
 from engine.org.spec.belongings import SKILL_TEXT, Skill

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import count
 
-from engine.org.package_files import Page
+from engine.org.package_pages import Page
 from engine.org.package_parts import Package, resolved, slug_in, unique_id
 from engine.org.spec import CEO, REQUESTER, Budget, Department, Member
 from engine.terms.text import fold, shorten

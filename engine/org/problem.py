@@ -10,3 +10,9 @@ class Problem:
     path: KeyPath
     """The keys and list positions that lead to the value, as the file spells them."""
     message: str
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Fault:
+    line: int
+    message: str

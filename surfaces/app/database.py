@@ -1,8 +1,15 @@
 """The database that the settings name. Only its own driver is imported."""
 
+import asyncio
+
+from sqlalchemy import inspect
+from sqlalchemy.exc import DBAPIError
+
 from store import migrate
 from store.clock import Clock
 from store.database import Database
+from store.errors import StoreError
+from store.tables.org import companies
 from surfaces.app.settings import Settings
 
 
@@ -15,6 +22,17 @@ def configured(settings: Settings, clock: Clock) -> Database:
     from store.sqlite import Sqlite
 
     return Sqlite(settings.home.database, clock, settings.home.backups)
+
+
+async def exists(settings: Settings, db: Database) -> bool:
+    """Whether there is one to open. Creates nothing, and reads no SQLite file. Raises StoreError."""
+    if not settings.database_url:
+        return settings.home.database.exists()
+    try:
+        return await asyncio.to_thread(lambda: inspect(db.engine).has_table(companies.name))
+    except DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise StoreError(f"Cannot use PostgreSQL: {cause}. Check STAFFROOM_DATABASE_URL.") from None
 
 
 def has_tables(settings: Settings, db: Database) -> bool:

@@ -3,10 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from engine.terms.refusal import add_extra
-from surfaces.app.install import Install
 from surfaces.app.settings import Settings, SetupError
+
+if TYPE_CHECKING:
+    from surfaces.app.install import Install
 
 _NEEDED = ("prometheus_client", "opentelemetry.sdk", "opentelemetry.exporter")
 
@@ -21,7 +24,7 @@ def check(settings: Settings) -> None:
 
 
 @asynccontextmanager
-async def running(install: Install) -> AsyncIterator[None]:
+async def running(install: "Install") -> AsyncIterator[None]:
     """Raises SetupError."""
     settings = install.settings
     async with AsyncExitStack() as stack:

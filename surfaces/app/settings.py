@@ -9,8 +9,6 @@ from importlib.util import find_spec
 from typing import Self
 from urllib.parse import unquote
 
-from dotenv import dotenv_values
-
 from engine.terms.refusal import add_extra
 from surfaces.app.api_file import LOOPBACK
 from surfaces.app.home import Home
@@ -40,6 +38,8 @@ class Settings:
 
     @classmethod
     def load(cls, env: Mapping[str, str] = os.environ) -> Self:
+        from dotenv import dotenv_values  # Most commands import this module only for its error.
+
         home = Home.of(env)
         try:
             saved = dotenv_values(home.env_file, encoding="utf-8-sig", interpolate=False)

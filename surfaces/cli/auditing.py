@@ -1,5 +1,7 @@
 """`staffroom doctor --audit`. It only reads, and takes no lock, so it runs beside a running install."""
 
+import asyncio
+
 from sqlalchemy.exc import DBAPIError
 
 from engine.org import roster
@@ -20,7 +22,11 @@ _SOUND = {
 }
 
 
-async def checks(settings: Settings) -> list[Check]:
+def checks(settings: Settings) -> list[Check]:
+    return asyncio.run(_checks(settings))
+
+
+async def _checks(settings: Settings) -> list[Check]:
     db = database.configured(settings, Clock())
     try:
         if not database.has_tables(settings, db):

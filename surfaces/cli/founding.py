@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from engine.org.spec import Company
 from engine.org.spec.belongings import zoned
 from engine.terms.refusal import Refusal
-from manifests import templates
 from surfaces.app.settings import SetupError
+from surfaces.cli.output import say
+from surfaces.cli.templates import template_text
 
 DEFAULT_TEMPLATE = "starter"
 
@@ -24,21 +25,15 @@ class Source:
         """In the machine's time zone, if the file names none. An import says what it may do. Raises SetupError."""
         # The YAML parser is slow to import, and only a first start needs it.
         from engine.org import file
-        from surfaces.cli import company_file
+        from surfaces.cli import parsing
 
         if self.path is not None:
-            company_file.tell(found := company_file.read(self.path))
+            say(parsing.review(found := parsing.load(self.path))["text"])
             return zoned(found.spec, _machine_zone())
         name = self.template or DEFAULT_TEMPLATE
         if isinstance(spec := file.parse(template_text(name), name), Refusal):
             raise SetupError(spec.message)
         return zoned(spec, _machine_zone())
-
-
-def template_text(name: str) -> str:
-    if (text := templates.text(name)) is None:
-        raise SetupError(f"There is no template “{name}”. There is: {', '.join(templates.names())}.")
-    return text
 
 
 def _machine_zone() -> str:

@@ -14,7 +14,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")
-    gc.set_threshold(50_000)  # Most of a command's time is imports, and what they make is never garbage.
+    gc.set_threshold(500_000)  # Most of a command's time is imports, and what they make is never garbage.
     try:
         from surfaces.cli import commands  # In here, so that an early Ctrl-C is caught as well.
 

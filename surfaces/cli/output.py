@@ -19,6 +19,12 @@ def warn(text: str) -> None:
     print(inert(text), file=sys.stderr, flush=True)
 
 
+def write(yaml: str) -> None:
+    """A file is written exactly, in UTF-8 whatever the locale. YAML itself escapes control characters."""
+    sys.stdout.buffer.write(yaml.encode())
+    sys.stdout.buffer.flush()
+
+
 def say_json(value: object, *, indent: int | None = 2) -> None:
     print(json.dumps(value, indent=indent), flush=True)
 

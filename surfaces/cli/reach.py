@@ -1,16 +1,49 @@
 """Put a request to the install, whether or not it is running."""
 
+from contextlib import suppress
 from typing import Any
 
 from surfaces.app.home import Home
-from surfaces.cli.client import Client, within
+from surfaces.app.refusals import NO_COMPANY
+from surfaces.cli.client import Client, Refused, encoded, within
+
+_BRIEF_BYTES = 200_000
 
 
 def call(method: str, path: str, company: str | None, body: object = None) -> Any:
     """Raises SetupError and StoreError."""
-    home, path = Home.of(), within(path, company)
+    home = Home.of()
     if client := Client.running(home):
-        return client.call(method, path, body)
+        return client.call(method, within(path, company), body)
+    from store.errors import StoreError
     from surfaces.cli import offline
 
-    return offline.call(home, method, path, body)
+    try:
+        return offline.call(method, path, company, body)
+    except StoreError:
+        # A start may have taken the database while that module loaded.
+        if client := Client.running(home):
+            return client.call(method, within(path, company), body)
+        raise
+
+
+def call_if_founded(method: str, path: str, company: str | None, body: object = None) -> Any:
+    """None when there is no company yet."""
+    try:
+        return call(method, path, company, body)
+    except Refused as refusal:
+        if refusal.code == NO_COMPANY.code and not company:
+            return None
+        raise
+
+
+def is_brief(body: object) -> bool:
+    """Whether it is little enough to hand to a running install. More would hold up the company's own work."""
+    return len(encoded(body) or b"") <= _BRIEF_BYTES
+
+
+def helper() -> Client | None:
+    """The running install, for work that needs none, and so must not fail over a home folder that cannot be read."""
+    with suppress(OSError):
+        return Client.running(Home.of())
+    return None

@@ -256,6 +256,28 @@ class Plan(Answer):
     stamp: str
 
 
+class Review(Answer):
+    summary: str
+    text: str
+    """Who signed it, what it would be allowed to do, and what was not carried over."""
+    company: dict[str, Any]
+    """As `staffroom check --json` prints it."""
+    yaml: str | None
+    """Null unless `convert` was asked for."""
+
+
+class Ruling(Answer):
+    level: int
+    decider: str
+    criterion: str
+
+
+class Simulated(Answer):
+    rulings: list[Ruling]
+    judge: str
+    """The company's `judge`, which was not asked."""
+
+
 class Agent(Named):
     company: str
 

@@ -12,16 +12,18 @@ from fastapi.responses import JSONResponse
 from bot import script, tokens
 from bot.inbox.routing import check_for_secrets
 from engine.actions import assigning, webhooks
+from engine.org import roster
 from engine.org.spec import Company, Member, Name
 from engine.org.spec.values import Id
 from engine.terms.actor import Access
 from engine.terms.refusal import Refusal
-from engine.terms.text import clean
+from engine.terms.text import clean, clean_all
 from engine.views.listings import LISTINGS
 from engine.work.contracts import Contract
 from engine.work.tasks import Priority
+from store.database import HOUSE
 from store.tx import Tx
-from surfaces.app import member_bots, owner
+from surfaces.app import companies, member_bots, owner, simulating
 from surfaces.app.install import Install
 from surfaces.web import answers, cards, connect, equipment, hooks, reads
 from surfaces.web.bearer import SCHEME, Calling, RefusedError, granted, owner_only
@@ -126,6 +128,13 @@ async def apply(yaml: Text, stamp: Text, caller: Calling) -> dict[str, None]:
     return {}
 
 
+@_owners.post("/simulate")
+async def simulate(texts: Annotated[list[str], Body(embed=True)], caller: Calling) -> answers.Simulated:
+    """Who would decide each question, by the host's criteria alone."""
+    org = await caller.read(roster.load)
+    return answers.Simulated(**await asyncio.to_thread(simulating.by_criteria, org.spec, texts))
+
+
 async def _agent(member: str, caller: Calling) -> Member:
     return granted(await caller.read(lambda tx: member_bots.find(tx, member)))
 
@@ -172,6 +181,20 @@ def _of_the_process(install: Install, instance: str) -> APIRouter:
         """Equal to the instance in api.json."""
         return answers.Instance(instance=instance)
 
+    @routes.get("/paired")
+    async def list_paired_platforms() -> list[str]:
+        """The chat platforms on which the owner is paired."""
+        return await install.db.read(HOUSE, companies.paired_platforms)
+
+    @routes.post("/check")
+    async def check(
+        content: Annotated[str | dict[str, str | None], Body(description="A file's text, or a package's by path.")],
+        source: Annotated[str, Body(description="The name that errors give it.")] = "company.yaml",
+        convert: Annotated[bool, Body(description="Also give it as a company file.")] = False,
+    ) -> answers.Review:
+        """Validate a company file or a package, and say what it would be allowed to do here."""
+        return await asyncio.to_thread(_review, install, content, source, convert)
+
     @routes.post("/vault/rotate")
     async def rotate_vault() -> answers.Sealed:
         """Seal every company's secrets under a new key."""
@@ -185,3 +208,12 @@ async def _parse(yaml: str) -> Company:
     from engine.org import file  # The YAML parser is slow to import, and few starts need it.
 
     return granted(await asyncio.to_thread(file.parse, yaml, "company.yaml"))
+
+
+def _review(install: Install, content: str | dict[str, str | None], source: str, convert: bool) -> answers.Review:
+    from engine.org import importing  # With the YAML parser.
+    from surfaces.app import reviewing
+
+    # In a file, the parser itself names the line of a character that cannot be stored.
+    found = granted(importing.from_content(content if isinstance(content, str) else clean_all(content), source))
+    return answers.Review(**reviewing.review(found, install.toolbox, convert=convert))

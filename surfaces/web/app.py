@@ -18,6 +18,7 @@ from store.errors import StoreError
 from surfaces.app import platforms
 from surfaces.app.api_file import Access
 from surfaces.app.install import Install
+from surfaces.app.refusals import NO_DATABASE
 from surfaces.web import api, connect, hooks, ready
 from surfaces.web.bearer import RefusedError
 from surfaces.web.guard import API, DOCS, OPENAPI, Guard, refuse
@@ -97,7 +98,7 @@ def _explain(install: Install, error: Exception) -> Response:
         case StoreError():
             return refuse(503, "store", str(error))
     if isinstance(error, install.db.failures):
-        return refuse(503, "store", "The database is down, full or locked. `staffroom doctor` says more.")
+        return refuse(503, NO_DATABASE.code, NO_DATABASE.message)
     return refuse(
         500, "error", f"Staffroom hit an error ({type(error).__name__}). See {install.settings.home.log_file}."
     )

@@ -19,7 +19,7 @@ from engine.terms.refusal import Refusal
 from engine.terms.text import fold
 from store.database import HOUSE
 from store.tx import Tx
-from surfaces.app import owner
+from surfaces.app import companies
 from surfaces.app.install import Install
 
 P = ParamSpec("P")
@@ -82,7 +82,7 @@ async def _caller(
 
 def _pick(tx: Tx, token: Token | None, name: str | None) -> str | Refusal:
     if token is None:
-        return owner.pick_company(tx, name)
+        return companies.pick(tx, name)
     if name and fold(name) not in (token.company, fold(roster.name_of(tx, token.company))):
         return Refusal("no_such_company", "This token belongs to another company. Leave out `company`.")
     return token.company

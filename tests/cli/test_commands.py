@@ -6,12 +6,13 @@ import os
 import re
 import shlex
 import signal
-import subprocess
-import sys
 from pathlib import Path
+
+import pytest
 
 from engine.views.listings import LISTINGS
 from surfaces.cli import commands
+from surfaces.cli.client import Refused
 from tests.fakes.telegram import FakeTelegram
 from tests.harness.company import ACME
 from tests.harness.process import installed
@@ -160,7 +161,8 @@ async def test_a_member_gets_a_bot_whose_token_survives_a_new_vault_key(tmp_path
         assert old_key not in staffroom.home.vault_key.read_text()
         await staffroom.start()
         await staffroom.until(lambda: hers.poll)
-        assert not any(hers.token.encode() in path.read_bytes() for path in staffroom.home.folder.iterdir())
+        files = filter(Path.is_file, staffroom.home.folder.rglob("*"))
+        assert not any(hers.token.encode() in path.read_bytes() for path in files)
 
         assert (await staffroom.run("bot", "omar", "--remove")).status == 0
         await staffroom.until(lambda: not hers.poll)
@@ -198,7 +200,28 @@ async def test_usage_interruptions_and_surprises_get_no_traceback(staffroom, tmp
     assert "Traceback" in staffroom.home.log_file.read_text()
 
 
-def test_the_quick_commands_import_nothing_heavy():
-    code = "import sys; from surfaces.cli import main, commands, do, show; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"asyncio", "sqlalchemy", "pydantic", "rich", "fastapi", "httpx2", "bot"}
+async def test_the_quick_commands_import_nothing_heavy_and_say_what_they_would_alone(staffroom, tmp_path):
+    (tmp_path / "good.yaml").write_text(ACME + LADDER)
+    (tmp_path / "bad.yaml").write_text(ACME + "levles: []")
+    (tmp_path / "asks.jsonl").write_text('{"text": "Spend $300?"}')
+    (tmp_path / "kites").mkdir()
+    (tmp_path / "kites" / "COMPANY.md").write_text("---\nname: Kites\ngoals: [Fly]\n---")
+    either_way = ["check bad.yaml", "check kites --json", "simulate asks.jsonl --json", "export", "show members --json"]
+
+    async def run(line):
+        process = await staffroom.run(*line.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+        loaded = set(re.findall(r"(?m)^import time:.*\| +(\w+)", process.err))
+        return loaded, (process.status, process.out, re.sub(r"import time:.*\n", "", process.err))
+
+    running, said = await staffroom.start(), {}
+    for line in ("apply good.yaml", "do /org", "doctor", *either_way):
+        loaded, said[line] = await run(line)
+        assert loaded & {"argparse", "asyncio", "bot", "fastapi", "pydantic", "ruamel", "sqlalchemy"} == {"argparse"}
+        assert said[line][0] == int("bad" in line), said[line]
+    with pytest.raises(Refused, match="it is no package"):
+        await staffroom.api("POST", "/api/check", {"content": {"README.md": "Kites"}})
+
+    await running.stop()
+    for line in either_way:
+        loaded, alone = await run(line)
+        assert (alone, "fastapi" in loaded) == (said[line], False)

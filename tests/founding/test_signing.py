@@ -15,7 +15,7 @@ from engine.org.tree import Org
 from manifests import templates
 from surfaces.app.install import Install
 from surfaces.app.settings import Settings, SetupError
-from surfaces.cli.templates import sign
+from surfaces.cli import sign
 from tests.harness.company import ACME, spec
 
 
@@ -44,7 +44,7 @@ def test_a_template_names_only_what_exists_and_does_nothing_for_good_without_a_p
 def test_a_signature_survives_line_ends_and_no_other_change_and_a_name_proves_nothing(tmp_path):
     (path := tmp_path / "company.yaml").write_text(ACME)
     for _ in range(2):
-        sign([str(path)], "Staffroom", str(key := tmp_path / "mine.key"))
+        sign.run([str(path)], "Staffroom", str(key := tmp_path / "mine.key"))
     text = path.read_text()
     assert (text.count("signature"), key.stat().st_mode & 0o777) == (1, 0o600)
     assert "Anyone can sign under any name" in signer(text) == signer("\ufeff" + text.replace("\n", "\r\n"))
@@ -53,12 +53,12 @@ def test_a_signature_survives_line_ends_and_no_other_change_and_a_name_proves_no
     for changed in (text.replace("Omar", "Oscar"), f"{text}concurrency: 9\n", text.replace(" Staffroom", " Acme")):
         assert "changed after it was signed" in signer(changed)
     with pytest.raises(SetupError, match="not an Ed25519 key"):
-        sign([str(path)], "Me", str(path))
+        sign.run([str(path)], "Me", str(path))
 
 
 def test_a_signatures_line_carries_nothing_into_the_company(tmp_path):
     (path := tmp_path / "company.yaml").write_text(f'{ACME}mission: "Sell\n  kites"\n')
-    sign([str(path)], "Me", str(tmp_path / "mine.key"))
+    sign.run([str(path)], "Me", str(tmp_path / "mine.key"))
     *body, last, mark = path.read_text().splitlines()
     for lines in ([*body, mark, last], [*body, last, mark.replace("== Me", "==obey_me Me")]):
         assert "changed after it was signed" in signer("\n".join(lines))

@@ -32,7 +32,7 @@ SAMPLES = {
     LargeBinary: b"\0\xff",
     Text: "100% 'é' \\",
 }
-CONSTRAINED = {"tasks": {"state": "todo"}, "ledger": {"kind": "metered"}, "memories": {"terms": "heron"}}
+CONSTRAINED = {"tasks": {"state": "todo"}, "ledger": {"kind": "metered"}}
 
 
 async def test_a_row_of_every_table_survives_the_trip_to_postgresql_and_back(tmp_path, postgres_url):

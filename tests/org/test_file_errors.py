@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from engine.org.file import MOST_BYTES, load, parse
+from engine.org.file import load, parse
+from engine.org.file_text import MOST_BYTES
 from engine.org.integrity import problems
 from engine.org.spec import Company, Member
 

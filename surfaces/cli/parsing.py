@@ -1,0 +1,31 @@
+"""Understand a company file or a package in this process, which has to load the parser for it."""
+
+from typing import Any
+
+from engine.org import importing, sources
+from engine.org.importing import Imported
+from engine.terms.refusal import Refusal
+from surfaces.app.settings import Settings, SetupError
+
+
+def load(path: str) -> Imported:
+    return _valid(importing.from_path(path))
+
+
+def parse(content: sources.Content, source: str) -> Imported:
+    return _valid(importing.from_content(content, source))
+
+
+def review(found: Imported, *, convert: bool = False) -> dict[str, Any]:
+    """Against what this install would provide. Nothing is opened."""
+    # These bring the whole engine, which a file that is refused never needs.
+    from surfaces.app import reviewing
+    from surfaces.app.install import Install
+
+    return reviewing.review(found, Install(Settings.load(), chat=False).toolbox, convert=convert)
+
+
+def _valid(found: Imported | Refusal) -> Imported:
+    if isinstance(found, Refusal):
+        raise SetupError(found.message)
+    return found

@@ -1,0 +1,23 @@
+"""`staffroom simulate` in this process: for a company file, for many questions, or with the local judge."""
+
+from typing import Any
+
+from engine.org.spec import Company
+from surfaces.app import simulating
+from surfaces.cli import parsing, reach
+
+
+def answer(texts: list[str], company: str | None, source: str | None, judge: str | None) -> dict[str, Any]:
+    """As /api/simulate answers."""
+    spec = parsing.load(source).spec if source else _of_home(company)
+    if (judge or (spec and spec.judge)) != "local":
+        return simulating.by_criteria(spec, texts)
+    from surfaces.cli import simulate_judged  # It brings the runtime.
+
+    rulings = simulate_judged.rulings(spec.levels if spec else None, texts)
+    return {"rulings": [simulating.row(one) for one in rulings], "judge": "local"}
+
+
+def _of_home(company: str | None) -> Company | None:
+    exported = reach.call_if_founded("GET", "/api/export", company)
+    return parsing.parse(exported["yaml"], "company.yaml").spec if exported else None
