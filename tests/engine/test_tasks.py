@@ -23,9 +23,10 @@ async def delivered(company, number):
         (ACME, "maya", "maya", "omar"),
         (ACME, "requester", "maya", "ceo"),
         (ACME, "null", "omar", "maya"),
+        (ACME + "  - {id: zoe, name: Zoe, role: writer}\n", "null", "sam", "zoe"),
         (ALONE, "null", "maya", "ceo"),
     ],
-    ids=["the named one", "never the owner", "the requester", "another agent", "last a person"],
+    ids=["the named one", "never the owner", "the requester", "another agent", "the next in the file", "last a person"],
 )
 async def test_the_host_picks_the_reviewer(company, yaml, named, owner, reviewer):
     await company.start(spec(yaml, roles=f"[{{id: writer, title: Writer, reviewer: {named}}}]"))
