@@ -63,9 +63,9 @@ class Effect(Generic[A]):
     perform: Callable[[A, Use], Awaitable[str | Result | Refusal]]
     """A refusal promises that nothing happened; an exception does not."""
     idempotent: bool = False
-    """A second try with the same key does no harm."""
+    """A second try with the same key does no harm, even while the first is under way. One that looks first is not."""
     look_up: Callable[[A, Use], Awaitable[str | Result | None]] | None = None
-    """The result of an earlier try with this key, or None if it never happened."""
+    """The result of an earlier try with this key, or None if it has not happened."""
     undo: Callable[[A, Use], Awaitable[str | Refusal]] | None = None
     """Gives the receipt an Undo button. It runs at most once, unless it refuses."""
     price: Callable[[A], Amount] | None = None

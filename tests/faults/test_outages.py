@@ -13,6 +13,7 @@ import pytest
 from benchmarks.chaos.outside import Tracker
 from engine.actions import accounts
 from engine.org import roster
+from engine.terms.refusal import Refusal
 from store.errors import cause_of
 from surfaces.app.install import Install
 from surfaces.app.settings import Settings
@@ -134,6 +135,23 @@ async def test_a_comment_is_posted_once_when_its_worker_freezes_between_looking_
 
     assert github.seen == {"comment of job 1": 1}
     assert await company.sql("SELECT state FROM effects") == [("done",)]
+
+
+async def test_a_second_try_that_is_refused_does_not_say_that_the_first_did_nothing(company):
+    (service := Service()).answers.clear()
+    company.capabilities.append(service.capability(idempotent=True))
+    await company.start(senders())
+    company.minds.script("maya", "work", send())
+    await company.do("/task maya Send it")
+    await company.until(lambda: service.keys)
+    await company.stop()
+
+    service.unanswered, service.answers = service.answers, asyncio.Event()
+    service.outcome = Refusal("unreachable", "It cannot be reached.")
+    service.answers.set()
+    await company.start()
+    await company.task(1, "done")
+    assert last_heard(company).endswith("Do not try it again.")
 
 
 def test_the_cause_of_an_outage_is_found_under_nested_task_groups():

@@ -33,6 +33,9 @@ async def test_issues_are_opened_paged_edited_and_taken_back(either):
 
     edit = {"number": 1, "comment": "Thanks.", "title": "Crash", "state": "closed", "add_labels": ["bug"]}
     edited = await either.calls("issue_edit", key="edit", **edit)
+    assert (await either.calls("issue_edit", "look_up", key="edit", **edit)).undo["comment"] == edited.undo["comment"]
+    assert await either.calls("issue_edit", "look_up", key="another", **edit) is None
+    assert await either.calls("issue_edit", "look_up", key="edit", **edit | {"title": "Other"}) is None
     await either.calls("issue_edit", key="edit", **edit)
     read = await either.calls("issue", number=1)
     assert read.startswith("#1 Crash (closed, by eve, bug)")

@@ -1,6 +1,7 @@
 """Members at work with mail, through the gate, against real IMAP and SMTP servers."""
 
 import imaplib
+import threading
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -111,6 +112,30 @@ async def test_after_a_crash_a_send_is_looked_up_and_never_repeated(maya, post, 
     dead.set()
     assert ("server accepted it" if filed else "outcome is unknown") in heard(c.minds.asked("maya")[-1])
     assert len(post.sent) == 1
+
+
+@pytest.mark.parametrize("filed", [True, False])
+async def test_a_draft_that_was_cut_off_is_looked_up_and_never_saved_twice(company, maya, post, monkeypatch, filed):
+    company.env = company.env | {"STAFFROOM_GRACE_SECONDS": "0"}
+    c, append, frozen, thawed = await maya(), imaplib.IMAP4.append, threading.Event(), threading.Event()
+
+    def freeze(*args):
+        monkeypatch.setattr(imaplib.IMAP4, "append", append)
+        answer = filed and append(*args)
+        frozen.set()
+        thawed.wait(20)
+        return answer or append(*args)
+
+    monkeypatch.setattr(imaplib.IMAP4, "append", freeze)
+    await works(c, call("mail.draft", **SEND))
+    await c.until(frozen.is_set)
+    await c.install.drain()
+    await c.restart()
+    await c.task(1, "done")
+    assert post.count("Drafts") == filed
+    thawed.set()
+    await c.until(lambda: post.count("Drafts") == 1)
+    assert ("It is in Drafts" if filed else "outcome is unknown") in heard(c.minds.asked("maya")[-1])
 
 
 async def test_a_watch_wakes_her_for_new_mail_and_not_for_tidying(maya, post):

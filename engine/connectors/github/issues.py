@@ -113,9 +113,13 @@ async def _set(github: GitHub, path: str, name: str, value: Json) -> None:
         await github.send("DELETE", f"{path}/labels")
 
 
+async def _posted(github: GitHub, args: Numbered, use: Use) -> Json:
+    return next(filter(shapes.made_by(use), await comments(github, args)), None)
+
+
 async def comment(github: GitHub, args: Numbered, use: Use, text: str) -> int:
     """Posts it, unless this call has already. Returns its id."""
-    posted = next(filter(shapes.made_by(use), await comments(github, args)), None)
+    posted = await _posted(github, args, use)
     path = f"{args.path}/issues/{args.number}/comments"
     return int((posted or await github.send("POST", path, body=shapes.stamped(text, use)))["id"])
 
@@ -146,8 +150,17 @@ async def _edit(args: Edit, use: Use) -> Result:
     return Result(f"{what}: {issue['html_url']}{trouble}", undo=done)
 
 
-async def _left_to_edit(args: Edit, use: Use) -> None:
-    """`_edit` looks for itself. It is not idempotent, though: two tries at once could both find no comment."""
+async def _find_edited(args: Edit, use: Use) -> Result | None:
+    """None while any part of it is left to do."""
+    github = GitHub(use.account)
+    issue = await github.get(f"{args.path}/issues/{args.number}")
+    now = _fields(issue)
+    wanted = args.model_dump(include={"title", "body", "state"}, exclude_none=True)
+    wanted["labels"] = _relabelled(now["labels"], args.add_labels, args.remove_labels)
+    posted = await _posted(github, args, use) if args.comment else None
+    if now | wanted != now or (args.comment and not posted):
+        return None
+    return Result(f"#{args.number} is as asked: {issue['html_url']}", undo={"comment": posted["id"]} if posted else {})
 
 
 async def _restore(args: Edit, use: Use) -> str:
@@ -177,6 +190,6 @@ CAPABILITIES = (
         "Comment on, change, label, close or reopen an issue.",
         Edit,
         "reversible",
-        Effect(answering(_edit), look_up=_left_to_edit, undo=answering(_restore)),
+        Effect(answering(_edit), look_up=_find_edited, undo=answering(_restore)),
     ),
 )

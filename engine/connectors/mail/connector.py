@@ -23,6 +23,7 @@ from engine.terms.text import quoted
 MOST_LISTED = 50
 MOST_ATTACHED = 25_000_000
 MOST_FILES = 20
+_DRAFTED = Result("It is in Drafts, and has not been sent.")
 
 T = TypeVar("T")
 Address = Annotated[str, Field(pattern=f"^{letters.ADDRESS}$")]
@@ -172,7 +173,13 @@ async def _draft(args: Write, use: Use) -> Result | Refusal:
         return mail
     raw = letters.compose(mail, use.account["address"], _id(use))
     refusal = await _in_mailbox(use, lambda mailbox: mailbox.keep("drafts", _id(use), raw))
-    return refusal or Result("It is in Drafts, and has not been sent.")
+    return refusal or _DRAFTED
+
+
+async def _find_draft(_: Write, use: Use) -> Result | None:
+    if isinstance(found := await _in_mailbox(use, lambda mailbox: mailbox.find(_id(use), ("drafts",))), Refusal):
+        raise LookupError(found.message)
+    return _DRAFTED if found else None
 
 
 async def _discard(_: Write, use: Use) -> str | Refusal:
@@ -227,7 +234,7 @@ _DRAFT = Capability(
     "Save a mail in Drafts, for a person to send.",
     Write,
     "reversible",
-    Effect(_draft, idempotent=True, undo=_discard),
+    Effect(_draft, look_up=_find_draft, undo=_discard),
     facts=lambda args: replace(_recipients(args), replies=True),
     deed="save this draft",
     needs=_ACT,
