@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, ClauseElement, text
+from sqlalchemy import Boolean
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -19,13 +19,6 @@ class is_gone(FunctionElement[bool]):
 
     type = Boolean()
     inherit_cache = True
-
-
-class newest_matches(ClauseElement):
-    """A whole statement: for each of `probes` in order, the `most` newest notes that match it, as spaced serials.
-
-    `probes` is a JSON list. Each joins terms of ASCII letters and digits with " OR ", " AND " and brackets.
-    """
 
 
 @compiles(database_time, "sqlite")
@@ -46,15 +39,3 @@ def _always_gone(_element: is_gone, _compiler: SQLCompiler, **_: Any) -> str:
 @compiles(is_gone, "postgresql")
 def _lock_is_free(element: is_gone, compiler: SQLCompiler, **options: Any) -> str:
     return f"pg_try_advisory_xact_lock_shared({compiler.process(element.clauses, **options)})"
-
-
-@compiles(newest_matches, "sqlite")
-def _by_fts5(_element: newest_matches, compiler: SQLCompiler, **options: Any) -> str:
-    newest = "SELECT rowid FROM memory_index WHERE memory_index MATCH probe.value ORDER BY rowid DESC LIMIT :most"
-    found = f"SELECT (SELECT group_concat(rowid, ' ') FROM ({newest})) FROM json_each(:probes) probe ORDER BY probe.key"
-    return compiler.process(text(found), **options)
-
-
-@compiles(newest_matches, "postgresql")
-def _by_tsvector(_element: newest_matches, compiler: SQLCompiler, **options: Any) -> str:
-    return compiler.process(text("SELECT * FROM newest_matches(CAST(:probes AS json), CAST(:most AS int))"), **options)

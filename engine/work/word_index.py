@@ -33,7 +33,8 @@ _LATEST = (
     .correlate(_ASKED)
     .subquery()
 )
-_JOINED = func.aggregate_strings(_LATEST.c.page, literal_column("','", Text))
+# Given as a str, the comma would be filled in at each execution, which a `Query` does not do.
+_JOINED = func.aggregate_strings(_LATEST.c.page, literal_column("','", Text))  # type: ignore[arg-type]
 _READ = Query(select(_ASKED.c.key, select(_JOINED).scalar_subquery()))
 _WRITE = Query(
     text(
