@@ -6,9 +6,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from sqlalchemy import inspect
-from sqlalchemy.exc import DBAPIError
-
 from bot import people, reading
 from bot.commands.command import Services
 from bot.commands.partners import OWN_CODE
@@ -47,11 +44,11 @@ from store import house
 from store.clock import Clock
 from store.database import HOUSE, company_ids
 from store.errors import StoreError, cause_of
-from store.tables.org import companies
 from store.tx import Tx
 from surfaces.app import database, platforms, vault_key
 from surfaces.app.settings import Settings, SetupError
 from surfaces.mcp.door import McpDoor
+from surfaces.webchat import forgetting
 
 log = logging.getLogger(__name__)
 
@@ -119,13 +116,7 @@ class Install:
 
     async def has_database(self) -> bool:
         """Whether a start has ever made the tables. Creates nothing. Raises StoreError."""
-        if not self.settings.database_url:
-            return self.settings.home.database.exists()
-        try:
-            return await asyncio.to_thread(lambda: inspect(self.db.engine).has_table(companies.name))
-        except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise StoreError(f"Cannot use PostgreSQL: {cause}. Check STAFFROOM_DATABASE_URL.") from None
+        return await database.exists(self.settings, self.db)
 
     async def first_company(self) -> str | None:
         return next(iter(await self.db.read(HOUSE, company_ids)), None)
@@ -160,7 +151,7 @@ class Install:
             "worker": self.worker.run,
             "events": lambda: events.follow(self.db),
             "undo": lambda: undoing.run(self.kit),
-            "retention": lambda: retention.run(self.db, self.settings.transcript_days),
+            "retention": lambda: retention.run(self.db, self.settings.transcript_days, forgetting.sweep),
             **{one.name: one.run for one in self._practices if one.run},
         }
         async with asyncio.TaskGroup() as group:

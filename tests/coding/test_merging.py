@@ -1,6 +1,5 @@
 """From a task to a reviewed, merged commit, with real git and real checks."""
 
-import asyncio
 from pathlib import Path
 
 from engine.actions import projecting
