@@ -121,13 +121,6 @@ class Install:
     async def first_company(self) -> str | None:
         return next(iter(await self.db.read(HOUSE, company_ids)), None)
 
-    async def found(self, spec: Company) -> str:
-        def found(tx: Tx) -> str:
-            organising.found(tx, spec)
-            return tx.company
-
-        return await self.db.write(HOUSE, found)
-
     async def found_first(self, spec: Company) -> tuple[str, bool]:
         """The first company, and whether this call founded it. Of several starts on an empty database, one does."""
 
