@@ -23,6 +23,8 @@ from store.tables.org import companies
 
 T = TypeVar("T")
 
+_ROWS_A_STATEMENT = 50
+
 _HEAD = select(companies.c.counters, companies.c.org_stamp, database_time()).where(companies.c.id == p("our_company"))
 _READ_HEAD = Query(_HEAD)
 _LOCK_HEAD = Query(_HEAD.with_for_update(key_share=True))
@@ -147,6 +149,16 @@ class Tx:
         """Insert, or set these columns on the row that has the primary key."""
         self.run(_upsert(table, tuple(values), self._dialect.name, replace=True), **values)
 
+    def put_all(self, table: Table, rows: Sequence[Mapping[str, Any]], /) -> None:
+        """`put` each, in few statements. They have the same columns, and no two have the same key."""
+        whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
+        for start in range(0, whole, _ROWS_A_STATEMENT):
+            some = enumerate(rows[start : start + _ROWS_A_STATEMENT])
+            values = {f"{name}_{n}": value for n, row in some for name, value in row.items()}
+            self._execute(_put_many(table, tuple(rows[0]), self._dialect.name), values)
+        for row in rows[whole:]:
+            self.put(table, **row)
+
     def update(self, table: Table, where: Mapping[str, Any], /, **values: Any) -> int:
         keys = {f"where_{name}": value for name, value in where.items()}
         return self.run(_update(table, tuple(where), tuple(values)), **keys, **values)
@@ -169,8 +181,9 @@ def _is_scoped(table: Table) -> bool:
     return "company" in table.primary_key.columns
 
 
-def _values(table: Table, names: tuple[str, ...]) -> dict[str, Any]:
-    return ({"company": p("our_company")} if _is_scoped(table) else {}) | {name: p(name) for name in names}
+def _values(table: Table, names: tuple[str, ...], suffix: str = "") -> dict[str, Any]:
+    values = {name: p(name + suffix, table.c[name].type) for name in names}
+    return ({"company": p("our_company")} if _is_scoped(table) else {}) | values
 
 
 def _where(table: Table, names: tuple[str, ...]) -> list[ColumnElement[bool]]:
@@ -184,7 +197,17 @@ def _insert(table: Table, names: tuple[str, ...]) -> Query[Any]:
 
 @cache
 def _upsert(table: Table, names: tuple[str, ...], dialect: str, *, replace: bool) -> Query[Any]:
-    statement = (sqlite if dialect == "sqlite" else postgresql).insert(table).values(_values(table, names)).inline()
+    return _on_conflict(table, names, dialect, _values(table, names), replace=replace)
+
+
+@cache
+def _put_many(table: Table, names: tuple[str, ...], dialect: str) -> Query[Any]:
+    rows = [_values(table, names, f"_{n}") for n in range(_ROWS_A_STATEMENT)]
+    return _on_conflict(table, names, dialect, rows, replace=True)
+
+
+def _on_conflict(table: Table, names: tuple[str, ...], dialect: str, values: Any, *, replace: bool) -> Query[Any]:
+    statement = (sqlite if dialect == "sqlite" else postgresql).insert(table).values(values).inline()
     key = table.primary_key.columns
     if not replace:
         return Query(statement.on_conflict_do_nothing())

@@ -8,12 +8,14 @@ from engine.accounts import vault
 from engine.accounts.vault import Vault
 from engine.actions import assigning, organising
 from engine.org import roster
+from engine.practices.finance import orders
 from engine.work import artifacts, tasks
 from engine.work.artifacts import Review
 from engine.work.contracts import Contract
 from store import blobs, house, receipts
 from store.database import HOUSE
 from store.errors import StoreError
+from store.tables.product import shop_orders
 from tests.harness.company import spec
 
 on_postgres = pytest.mark.parametrize("env", ["postgres"], indirect=True)
@@ -208,3 +210,13 @@ async def test_secrets_are_sealed_and_stay_readable_at_every_step_of_a_rotation(
     key_file.write_text(old_key)
     with pytest.raises(StoreError, match="does not open the vault"):
         await db.read(acme, safe.read)
+
+
+async def test_many_rows_are_put_as_each_would_be(db, acme):
+    def put(tx, numbers, email):
+        tx.put_all(shop_orders, [{"number": str(n), "email": email, "details": "", "at": tx.now} for n in numbers])
+
+    await db.write(acme, put, range(103), "old@client.test")
+    await db.write(acme, put, range(51, 160), "new@client.test")
+    for email, numbers in (("old@client.test", range(51)), ("new@client.test", range(51, 160))):
+        assert [int(one.number) for one in await db.read(acme, orders.find, email)] == [*reversed(numbers)]

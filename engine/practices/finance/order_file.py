@@ -51,6 +51,9 @@ _WIDE_ITEM = re.compile(r"product item (\d+) name")
 """One WooCommerce exporter gives each item columns of its own."""
 _EMAIL = re.compile(r"[^\s@<>,;:]+@[^\s@<>,;]+")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_AS_TEXT = re.compile(r'="(.*)"')
+_WHOLE = re.compile(r"(\d+)[.,]0")
+_DAY_COUNT = re.compile(r"[45]\d{4}([.,]\d+)?")
 _DAY_ZERO = date(1899, 12, 30)
 _ABOVE_THE_HEADER = 20
 _MOST_ITEMS = 30
@@ -136,10 +139,11 @@ def _rows(text: str) -> Iterator[tuple[int, Row]]:
 
 def _cell(column: str, text: str) -> str:
     """Spreadsheets keep a number as text by writing ="0012" or '0012, write 12 as 12.0, and a date as a day's count."""
-    text = re.sub(r'^="(.*)"$', r"\1", text.strip()).removeprefix("'")
-    if column.startswith(("number", "quantity")):
-        text = re.sub(r"^(\d+)[.,]0$", r"\1", text)
-    elif column in ("Placed", "Shipped", "Cancelled") and re.fullmatch(r"[45]\d{4}([.,]\d+)?", text):
+    text = text.strip()
+    text = (formula[1] if (formula := _AS_TEXT.fullmatch(text)) else text).removeprefix("'")
+    if column.startswith(("number", "quantity")) and (whole := _WHOLE.fullmatch(text)):
+        text = whole[1]
+    elif column in ("Placed", "Shipped", "Cancelled") and _DAY_COUNT.fullmatch(text):
         text = str(_DAY_ZERO + timedelta(days=int(text[:5])))
     return shorten(text, 200)
 
@@ -158,10 +162,9 @@ def _join(orders: dict[str, Order], line: int, row: Row) -> None:
     if len(emails := emails | ({order.email} - {""})) > 1:
         raise ValueError(f"Line {line} gives order {number} a second email. An order can belong to one client only.")
     order.email = next(iter(emails), "")
-    for name in _DETAILS:
-        if (value := row.get(name)) and (known := order.details.setdefault(name, value)) != value:
-            order.details[name] = known if value in known.split(" / ") else shorten(f"{known} / {value}", 200)
-    for name, item in row.items():
-        if name.startswith("item") and item:
+    for name, value in row.items():
+        if value and name.startswith("item"):
             quantity = row.get(name.replace("item", "quantity"))
-            order.items.append(f"{quantity} × {item}" if quantity else item)
+            order.items.append(f"{quantity} × {value}" if quantity else value)
+        elif value and name in _DETAILS and (known := order.details.setdefault(name, value)) != value:
+            order.details[name] = known if value in known.split(" / ") else shorten(f"{known} / {value}", 200)

@@ -63,8 +63,10 @@ async def load(db: Database, company: str, actor: Actor, files: Sequence[Given])
 
 
 def _keep(tx: Tx, orders: list[Order]) -> None:
-    for one in orders:
-        tx.put(shop_orders, number=order_file.key(one.name), email=one.email, details=one.text, at=tx.now)
+    rows = [
+        {"number": order_file.key(one.name), "email": one.email, "details": one.text, "at": tx.now} for one in orders
+    ]
+    tx.put_all(shop_orders, rows)
 
 
 def clear(tx: Tx, actor: Actor) -> int | Refusal:
