@@ -30,6 +30,8 @@ FIRST_BYTES, LAST_BYTES = 4_000, 12_000
 NOT_FOUND = "Exit status 127."
 """How the output ends when the shell found no such program."""
 
+_NOTHING = "nothing"
+"""What a checkout shows while it is new."""
 _LITTER = "__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\nnode_modules/\n"
 # These go before the repository's own, which could otherwise keep a change out of the diff that is reviewed.
 _ATTRIBUTES = "* !diff -filter -ident !working-tree-encoding\n"
@@ -89,6 +91,7 @@ class Checkout:
         (self.work / ".git").write_text(f"gitdir: {self.git.folder}\n")
         (self.git.folder / "info/exclude").write_text(_LITTER)
         (self.git.folder / "info/attributes").write_text(_ATTRIBUTES)
+        self.note("shown", _NOTHING)
         self.note(borrows, history)
 
     def point(self, branch: str, commit: str) -> None:
@@ -107,25 +110,30 @@ class Checkout:
 
     async def show(self, commit: str) -> None:
         """Make the files those of this commit. What git ignores stays."""
-        if self.recall("shown") != commit:
+        if (shown := self.recall("shown")) != commit:
             self.note("shown", "")
             (self.git.folder / "index.lock").unlink(missing_ok=True)
             git = await self._among_files()
             await git.data("read-tree", "--reset", "-u", commit)
-            await git.data("clean", "-ffdq")
+            if shown != _NOTHING:
+                await git.data("clean", "-ffdq")
             self.note("shown", commit)
 
     async def capture(self) -> str:
         """The tree of the files as they are. Not by `git add`, which would start git in any repository among them."""
         self.note("shown", "")
         git = await self._among_files()
-        changed = ("diff-files", "--ignore-submodules", "--name-only", "-z")
-        await git.data(
-            "update-index", "--force-remove", "-z", "--stdin", stdin=await git.data(*changed, "--diff-filter=D")
-        )
-        new = await git.data("ls-files", "--others", "--exclude-standard", "-z")
-        paths = [path for path in (await git.data(*changed) + new).split(b"\0") if path and not path.endswith(b"/")]
-        await git.data("update-index", "--add", "--replace", "-z", "--stdin", stdin=b"".join(p + b"\0" for p in paths))
+
+        async def update(paths: list[bytes], *how: str) -> None:
+            if paths:
+                await git.data("update-index", *how, "-z", "--stdin", stdin=b"".join(path + b"\0" for path in paths))
+
+        words = (await git.data("diff-files", "--ignore-submodules", "--name-status", "-z")).split(b"\0")
+        changes = [*zip(words[:-1:2], words[1::2], strict=True)]
+        await update([path for status, path in changes if status == b"D"], "--force-remove")
+        new = (await git.data("ls-files", "--others", "--exclude-standard", "-z")).split(b"\0")
+        paths = (*(path for status, path in changes if status != b"D"), *new)
+        await update([path for path in paths if path and not path.endswith(b"/")], "--add", "--replace")
         return await git.text("write-tree")
 
     async def set_up(self, commit: str) -> Finding | None:
@@ -173,10 +181,11 @@ class _Output:
     async def follow(self, child: Process, seconds: int) -> int | None:
         """The exit status, or None once the time is up. What it left running in the background is not waited for."""
         reading = [asyncio.create_task(self._read(stream)) for stream in (child.stdout, child.stderr) if stream]
-        until = asyncio.get_running_loop().time() + seconds
+        until, pause = asyncio.get_running_loop().time() + seconds, 0.002
         try:
-            while child.returncode is None and asyncio.get_running_loop().time() < until:  # noqa: ASYNC110
-                await asyncio.sleep(0.02)  # `wait` would also wait for whoever else holds its pipes.
+            while child.returncode is None and asyncio.get_running_loop().time() < until:
+                await asyncio.sleep(pause)  # `wait` would also wait for whoever else holds its pipes.
+                pause = min(pause + 0.001, 0.02)
             status = child.returncode
             process.kill(child)
             await asyncio.wait(reading, timeout=2)

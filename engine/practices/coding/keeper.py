@@ -71,6 +71,7 @@ class Keeper:
         agenda = await self._db.read(self._company, _agenda)
         if agenda.has_accepted:
             await self._db.write(self._company, merges.enqueue)
+            agenda = await self._db.read(self._company, _agenda)  # So that merging begins before the sweep.
         waits = False
         for project in (one for one in agenda.org.spec.projects if one.repo):
             mirror = Mirror(self._kit, self._company, project)

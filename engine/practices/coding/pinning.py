@@ -29,6 +29,7 @@ async def submit(bench: Bench, report: Report) -> Finish | Refusal:
         return refusal
     sha = await _commit(bench, report.summary)
     bench.worktree = pinned = replace(before, tip=sha, draft=sha, merging="")
+    bench.checkout.note("shown", sha)  # It has the draft's files.
     fresh = replace(bench.checkout, name=f"{bench.checkout.name}-check")
     findings = await checks.run(fresh, sha, pinned.trusted, await bench.pack())
     evidence = Evidence(sha, await _changes(git, pinned), findings)
