@@ -11,6 +11,7 @@ for everything outside, and the CLI in its own.
 
 import argparse
 import asyncio
+import math
 import re
 import statistics
 import tempfile
@@ -20,13 +21,13 @@ from benchmarks.features import commands, routes, subcommands, work
 from benchmarks.features.business import lived_in
 from benchmarks.features.inputs import Inputs
 from benchmarks.features.interfaces import Refused, now
-from benchmarks.features.things import Things
+from benchmarks.features.outside_things import AllThings
 from tests.harness.fixtures import postgres_database
 
 WAYS = ("API", "web", "slack", "telegram", "CLI", "work")
 _PARTS = (work.features, routes.features, subcommands.while_running, commands.features, subcommands.while_stopped)
 _AGAIN_OVER = {"API": 0, "web": 0.02, "slack": 0.03, "telegram": 0.03}
-"""Seconds. A first use may import or compile, and the machine may stall, so a slower time gets a second try."""
+"""Seconds beyond its time by the API. A first use may import, and the machine may stall, so it gets a second try."""
 
 
 async def _attempt(things, feature):
@@ -34,11 +35,11 @@ async def _attempt(things, feature):
         return await feature()
 
 
-async def _timed(things, way, feature):
+async def _timed(things, feature, again_over):
     """Its seconds and what it showed, or None and the reason."""
     try:
         first = await _attempt(things, feature)
-        return min(first, await _attempt(things, feature)) if first[0] > _AGAIN_OVER.get(way, first[0]) else first
+        return min(first, await _attempt(things, feature)) if first[0] > again_over else first
     except Refused as refused:
         return None, str(refused)
     except Exception as error:  # One broken feature must not cost the whole run.
@@ -51,14 +52,14 @@ async def measure(scale, options):
         if options.postgres:
             env["STAFFROOM_DATABASE_URL"] = stack.enter_context(postgres_database())
         async with lived_in(env, Inputs(scale, options.seed)) as via:
-            things, times = Things(via), {}
+            things, times = AllThings(via), {}
             for way, name, feature in [one for part in _PARTS for one in await part(things)]:
                 if re.search("|".join(options.only), f"{way} {name}"):
-                    times[way, name] = seconds, shown = await _timed(things, way, feature)
+                    again_over = _AGAIN_OVER.get(way, math.inf) + (times.get(("API", name), [0])[0] or 0)
+                    times[way, name] = seconds, shown = await _timed(things, feature, again_over)
                     if options.show:
-                        print(
-                            f"── {way} {name}: {f'{seconds * 1000:.0f} ms' if seconds else 'not timed'} @{now() % 1000:.1f}\n{shown}"
-                        )
+                        took = f"{seconds * 1000:.0f} ms" if seconds else "not timed"
+                        print(f"── {way} {name}: {took}\n{shown}")
             return times
 
 

@@ -71,7 +71,7 @@ class Interfaces:
         async def idle():
             return not await busy()
 
-        await waiting.until(idle, patience=5, every=0.004, report=busy)
+        await waiting.until(idle, patience=60, every=0.004, report=busy)
 
     async def chat(self, platform, text, **how):
         return await self.answered(platform, lambda chat: chat.says("ana", text, **how))

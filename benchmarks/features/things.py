@@ -1,7 +1,6 @@
 """What features act on. A text names one as {task}, which calls the method of that name before the clock starts.
 
-Most make a new one each time. Those marked `once` set up a part of the business, at the size of the company. The first
-post and the first brief come from an agent, and the rest are copies of them with new words.
+Most make a new one each time. Those marked `once` set up a part of the business, at the size of the company.
 """
 
 import asyncio
@@ -10,33 +9,24 @@ import itertools
 import json
 import re
 import statistics
-from dataclasses import replace
 
-from benchmarks.features.business import add_note, mail_servers
+from benchmarks.features.business import add_note
 from benchmarks.features.interfaces import Refused
 from bot import script, showcase, tokens
 from bot.commands import editing
-from engine.actions import accounts, assigning, policy
-from engine.authority import deciders, decisions
+from engine.actions import assigning, policy
+from engine.authority import deciders
 from engine.org import file, roster
 from engine.org.editing import edited
 from engine.org.spec import Context
 from engine.org.spec.authority import Attachment
-from engine.practices.coding import merges
-from engine.practices.desk import tickets
+from engine.practices.finance import orders
 from engine.practices.founding import applying, drafts
-from engine.practices.marketing import posts, taste
-from engine.practices.product import briefs
 from engine.terms.refusal import Refusal
 from engine.work import meetings
 from engine.work.contracts import Contract
-from tests.equipment import support as equipment
-from tests.fakes.mail import letter
-from tests.github.support import Site
 from tests.harness import waiting
-from tests.harness.scripts import Held, ask, call, report, say, write
-from tests.marketing import support as marketing
-from tests.product.test_briefs import brief
+from tests.harness.scripts import ask, say
 
 
 def once(make):
@@ -49,7 +39,7 @@ def once(make):
     return made
 
 
-def _ceo(tx):
+def ceo(tx):
     return roster.load(tx).actor("ceo")
 
 
@@ -83,7 +73,7 @@ class Things:
         return self.read(lambda tx: tx.last(counter))
 
     def until(self, statement):
-        return waiting.until(lambda: self.company.sql(statement), patience=15, every=0.01)
+        return waiting.until(lambda: self.company.sql(statement), patience=60, every=0.01)
 
     async def works(self, member, *steps):
         """Until her new task is done, or waits."""
@@ -91,10 +81,6 @@ class Things:
         await self.do(f"/task {member} {self.text(10)}")
         await self.via.settle()
         return await self.last("task")
-
-    async def connect(self, service, values, owner="company:", kind="machine", label=""):
-        plan = accounts.plan_for(service, owner, kind, label)
-        return (await self.company.install.keyring.connect(self.company.id, await self.read(_ceo), plan, values)).id
 
     # Everyday things
 
@@ -112,7 +98,7 @@ class Things:
 
     async def task(self):
         order = assigning.Brief("m9", Contract(self.text(10)))
-        return await self.write(lambda tx: assigning.assign(tx, _ceo(tx), order).id)
+        return await self.write(lambda tx: assigning.assign(tx, ceo(tx), order).id)
 
     async def dropped_task(self):
         await self.do(f"/drop {(number := await self.task())}")
@@ -141,7 +127,7 @@ class Things:
         """With an attachment."""
         name, guide = await self.word(), Attachment(name="guide.txt", text=self.text(self.count["brief"]))
         new = Context(id=name, scope="company", title=name, attachments=(guide,))
-        await self.write(lambda tx: policy.edit(tx, _ceo(tx), "contexts", None, policy.written(new)))
+        await self.write(lambda tx: policy.edit(tx, ceo(tx), "contexts", None, policy.written(new)))
         return name
 
     async def autonomy(self):
@@ -188,7 +174,7 @@ class Things:
         return (await self.read(meetings.still_open))[-1].id
 
     async def token(self):
-        return await self.write(lambda tx: tokens.create(tx, _ceo(tx), self.text(2), "view")[0].id)
+        return await self.write(lambda tx: tokens.create(tx, ceo(tx), self.text(2), "view")[0].id)
 
     async def bot_token(self):
         return self.via.chats["telegram"].add_bot(f"{await self.word()}_bot").token
@@ -204,6 +190,8 @@ class Things:
         return (await self.read(showcase.door)).slug
 
     async def orders(self):
+        if await self.read(orders.count):
+            return
         await self.via.chat("slack", "/orders", files={"orders.csv": self.via.inputs.orders().encode()})
 
     async def unpriced_model(self):
@@ -231,176 +219,3 @@ class Things:
         proposal = {"context": self.text(100), "assignee": "m9", "title": self.text(4), "objective": self.text(20)}
         self.minds.script("", "other", say(json.dumps(proposal)))
         return self.outside.site.make_url("/")
-
-    # Accounts and tools
-
-    async def account(self):
-        values = {"address": self.outside.board.url, "token": f"s3cret-{(login := await self.word())}"}
-        return await self.connect("corkboard", values, label=login)
-
-    @once
-    async def own_account(self):
-        return await self.connect(
-            "corkboard", {"address": self.outside.board.url, "token": "s3cret-ana"}, "member:m4", "person"
-        )
-
-    @once
-    async def board(self):
-        await self.connect("corkboard", {"address": self.outside.board.url, "token": "s3cret-maya"}, "member:maya")
-
-    async def effect(self):
-        await self.board()
-        await self.works("maya", call("corkboard.pin", text=self.text(8)))
-        return await self.last("undo")
-
-    @once
-    async def mcp_entry(self):
-        tools = (equipment.tool(f"tool{n}", self.text(20)) for n in range(self.count["tools"]))
-        return equipment.Small(self.via.folder / "mcp", equipment.SEND, *tools).entry
-
-    @once
-    async def server(self):
-        await equipment.add(self.company, await self.mcp_entry())
-        return "chat"
-
-    async def approval(self):
-        """Of an MCP call."""
-        await self.works("maya", equipment.use("send", await self.server(), text=self.text(8)))
-        return await self.last("decision")
-
-    @once
-    async def grantable(self):
-        await self.works("maya", write("draft.md", self.text(8)))
-        return await self.last("decision")
-
-    async def granted(self):
-        await self.do("/always {grantable} {number}")
-        return "files.write"
-
-    # Code
-
-    @once
-    async def conflict(self):
-        self.minds.script("lena", "work", write("price.txt", "4\n"), late := Held())
-        await self.do("/task lena Set the price")
-        await waiting.until(lambda: late.started, patience=15)
-        self.minds.script("davi", "work", write("price.txt", "5\n"), report())
-        await self.do("/task davi Raise the price")
-        await self.until(f"SELECT 1 FROM merges WHERE task = {await self.last('task')} AND stage = 'over'")
-        late.release()
-        return (await self.until("SELECT id FROM merges WHERE state = 'conflict'"))[0][0]
-
-    async def merge(self):
-        number = await self.conflict()
-        if (stuck := await self.read(merges.get, number)).state == "handed":
-            await self.company.do(f"/drop {stuck.handed_to}")
-        await self.until(f"SELECT 1 FROM merges WHERE id = {number} AND stage = 'over'")
-        return number
-
-    @once
-    async def on_github(self):
-        site = Site(self.outside.github, self.outside.shop.path)
-        await site.git("push", site.remote, "main")
-        await site.connects(self.company)
-        await self.do(f"/github shop {site.repo}")
-
-    async def shipment(self):
-        """A merged task, whose pull request waits for approval."""
-        await self.on_github()
-        number = await self.works("davi", write(f"{await self.word()}.txt", self.text(8)), report())
-        await self.until(f"SELECT 1 FROM shipments WHERE task = {number}")
-        await self.via.settle()
-        return number
-
-    _same_shipment = once(shipment)
-
-    async def unsent_task(self):
-        number = await self._same_shipment()
-        await self.via.settle()
-        for one in await self.read(decisions.still_open):
-            if one.call.get("capability") == "github.pr_create":
-                await self.do(f"/decide {one.id} Decline")
-        await self.until(f"SELECT 1 FROM shipments WHERE task = {number} AND push <> 'sending'")
-        return number
-
-    # The desk, posts and briefs
-
-    @once
-    async def mailbox(self):
-        post = self.via.stack.enter_context(mail_servers())
-        post.now, names = self.company.clock.now, ("address", "password", "imap", "smtp")
-        await self.connect("mail", {name: getattr(post.login, name) for name in names}, kind="service")
-        return post
-
-    async def closed_desk(self):
-        await self.mailbox()
-        await self.company.do("/closedesk")
-
-    async def open_desk(self):
-        await self.mailbox()
-        if not await self.read(tickets.desk):
-            await self.do("/opendesk maya 700")
-
-    async def mail(self, count):
-        """Returns once it is time to look at the mailbox."""
-        await self.open_desk()
-        for n in range(count):
-            sent = letter(self.text(self.count["brief"]), f"c{n}@client.test", self.text(4))
-            await asyncio.to_thread((await self.mailbox()).deliver, sent)
-        self.company.clock.advance(seconds=61)
-
-    async def ticket(self):
-        if len(waiting_now := await self.read(tickets.waiting)) < self.count["tickets"] // 2:
-            wanted = await self.last("ticket") + self.count["tickets"]
-            await self.mail(self.count["tickets"])
-            await self.until(f"SELECT 1 FROM tickets WHERE id = {wanted} AND decision IS NOT NULL")
-            return wanted
-        return waiting_now[-1].id
-
-    @once
-    async def planned(self):
-        await marketing.connect(self.company, "linkedin")
-        self.company.install.invitations.address = self.via.office.origin
-        await self.works("maya", marketing.plan(marketing.item(self.company, 7, self.text(40))))
-        await self.do(f"/decide {await self.last('decision')} Approve")
-        await self.until("SELECT 1 FROM posts")
-        await self.write(lambda tx: [self._copy_post(tx) for _ in range(self.count["posts"])])
-
-    def _copy_post(self, tx):
-        first = posts.get(tx, 1).draft
-        draft = first.model_copy(update={"text": first.text.replace(first.unsigned, self.text(40))})
-        return posts.add(tx, "maya", "ceo", None, None, draft)
-
-    async def post(self):
-        await self.planned()
-        return (await self.write(self._copy_post)).id
-
-    async def missed_post(self):
-        await self.planned()
-        return await self.write(lambda tx: posts.move(tx, self._copy_post(tx), "missed").id)
-
-    async def example(self):
-        def save(tx):
-            while len(taste.examples(tx)) < self.count["examples"]:
-                taste.save(tx, _ceo(tx), self.text(40), (), None, liked=True)
-            return max(one.id for one in taste.examples(tx))
-
-        return await self.write(save)
-
-    @once
-    async def proposed(self):
-        quote = self.text(12)
-        for n in range(self.count["signals"]):
-            await self.do(f"/signal Topic {n % 7}: {self.text(12) if n else quote}")
-        await self.do("/proposing maya on")
-        await self.works("maya", brief(("Users want it", "signal 1", quote)))
-
-    async def brief(self, **changes):
-        await self.proposed()
-        changes = {"state": "taken", "decision": None} | changes
-        return await self.write(
-            lambda tx: briefs.save(tx, replace(briefs.get(tx, 1), id=tx.next("brief"), **changes)).id
-        )
-
-    async def due_brief(self):
-        return await self.brief(state="shipped", checks=[briefs.Check(30)])

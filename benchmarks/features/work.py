@@ -25,7 +25,7 @@ async def _worktree(things):
     things.minds.script("davi", "work", run(f"echo new > {await things.word()}.txt"), held := Held())
     start = now()
     await things.do("/task davi Add a file")
-    await waiting.until(lambda: held.started, patience=15)
+    await waiting.until(lambda: held.started, patience=60)
     things.afterwards.push_async_callback(_merged, things, held)
     return (now() - start, results(things.company, "davi")[0]), held
 
@@ -50,7 +50,7 @@ async def _approved(things, number, choice, effect):
     await things.via.settle()
     start = now()
     await things.do(f"/decide {number} {choice}")
-    shown = await waiting.until(effect, patience=15, every=0.005)
+    shown = await waiting.until(effect, patience=60, every=0.005)
     return now() - start, str(shown)
 
 
@@ -68,6 +68,12 @@ async def _mcp_call(things):
         "Approve",
         lambda: things.minds.asked("maya", "work")[before:] and results(things.company, "maya"),
     )
+
+
+async def _drafts(things):
+    last, start = await things.mail(things.count["tickets"]), now()
+    await things.drafted(last)
+    return now() - start, await things.company.do("/desk")
 
 
 async def _reply(things):
@@ -91,6 +97,7 @@ _FEATURES = {
     "that change checked, reviewed and merged": _merge,
     "an approved pull request opened": _pull_request,
     "an approved MCP call answered": _mcp_call,
+    "a mailbox of new mail read and drafted for": _drafts,
     "an approved reply to a client sent": _reply,
     "a post published": _post,
 }
