@@ -67,7 +67,7 @@ def _batch(audience: Audience, decision: Decision) -> list[Decision]:
     """A post or a pick needs its own card, which shows its pictures."""
     if not decision.batch or marketing_cards.is_publishing(decision) or marketing_cards.is_pick(decision):
         return []
-    return [one for one in decisions.still_open(audience.tx) if one.batch == decision.batch]
+    return decisions.open_with(audience.tx, "batch", decision.batch)
 
 
 def _batched(audience: Audience, decision: Decision) -> bool:

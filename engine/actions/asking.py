@@ -157,9 +157,8 @@ def withdraw(tx: Tx, decision: Decision, why: str) -> None:
 def close_errand(tx: Tx, errand: Errand, outcome: str) -> None:
     """Close an errand that may be waiting for a decision, and take that decision back."""
     errands.close(tx, errand, outcome)
-    for decision in decisions.still_open(tx):
-        if decision.waiter == errand.subject:
-            withdraw(tx, decision, "what it was asked for is over")
+    for decision in decisions.open_with(tx, "waiter", errand.subject):
+        withdraw(tx, decision, "what it was asked for is over")
 
 
 def withdraw_for_task(tx: Tx, task: int, why: str) -> None:

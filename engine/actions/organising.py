@@ -95,8 +95,8 @@ def _set_paused(tx: Tx, actor: Actor, paused: frozenset[str], event: str, layer:
 
 def recheck_budgets(tx: Tx) -> None:
     """A card that offers to raise a limit is void once that limit has moved. Its runs ask again if they must."""
-    for decision in decisions.still_open(tx):
-        if decision.kind == "budget" and not _offer_stands(tx, roster.load(tx), **decision.call):
+    for decision in decisions.open_with(tx, "kind", "budget"):
+        if not _offer_stands(tx, roster.load(tx), **decision.call):
             asking.withdraw(tx, decision, "the limit was changed")
     wakes.hurry(tx, "budget")
 
@@ -140,11 +140,10 @@ def _keep_work_moving(tx: Tx, org: Org) -> None:
             runs.interrupt(tx, run)
             moving.put_back(tx, run, "paused")
     erranding.excuse_absent(tx, org)
-    for task in tasks.still_open(tx):
-        reviewer = task.reviewer if task.state == "review" else None
-        if reviewer and not org.is_person(reviewer) and _is_stranded(org, task.assignee, reviewer):
+    for task in sorted(tasks.latest(tx, "review", tx.last("task")), key=lambda one: one.id):
+        if (reviewer := task.reviewer) and not org.is_person(reviewer) and _is_stranded(org, task.assignee, reviewer):
             reviewing.hand_on(tx, org, task, _absence(org, reviewer))
-    for decision in decisions.still_open(tx):
+    for decision in decisions.open_below_ceo(tx):
         if _is_stranded(org, decision.asker, decision.decider) or _has_lost_mandate(org, decision):
             asking.pass_up(tx, org, decision, _absence(org, decision.decider))
     tx.signal("wakes")

@@ -10,12 +10,15 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from sqlalchemy import func, select
+
+from engine.org.spec import CEO
 from engine.org.tree import Org
 from engine.terms.actor import Actor
 from engine.terms.amount import Amount
 from engine.terms.refusal import Refusal
 from engine.terms.text import fold
-from store.query import Query, p, rows_of
+from store.query import Query, ours, p, rows_of
 from store.tables.authority import decisions
 from store.tx import Tx
 
@@ -120,7 +123,23 @@ _BY_ID = Query(_ROWS.where(decisions.c.id == p("id")), _decision)
 _BY_STEP = Query(_ROWS.where(decisions.c.step == p("step")), _decision)
 _BY_LIKENESS = Query(_ROWS.where(decisions.c.likeness == p("likeness")), _decision)
 _BY_TASK = Query(_ROWS.where(decisions.c.task == p("task")), _decision)
-_OPEN = Query(_ROWS.where(decisions.c.state == "open"), _decision)
+_IS_OPEN = decisions.c.state == "open"
+_OPEN = Query(_ROWS.where(_IS_OPEN), _decision)
+_OPEN_BY = {
+    name: Query(_ROWS.where(_IS_OPEN, decisions.c[name] == p(name)), _decision) for name in ("kind", "waiter", "batch")
+}
+_NOT_WITH_CEO = Query(_ROWS.where(_IS_OPEN, decisions.c.decider != CEO), _decision)
+_LAST_BATCHED = Query(
+    _ROWS.where(_IS_OPEN, decisions.c.batch > 0, *(decisions.c[one] == p(one) for one in ("decider", "level", "topic")))
+    .order_by(decisions.c.asked_at.desc(), decisions.c.id.desc())
+    .limit(2 * _BATCH_MOST),
+    _decision,
+)
+_TALLY = Query(
+    select(func.min(decisions.c.id), func.count())
+    .where(ours(decisions), _IS_OPEN)
+    .group_by(decisions.c.kind, decisions.c.level, decisions.c.decider, decisions.c.pending)
+)
 _ALL = Query(_ROWS.order_by(decisions.c.id), _decision)
 
 
@@ -160,8 +179,12 @@ def join_batch(tx: Tx, decision: Decision) -> Decision:
     size = len(decision.question + decision.context + decision.recommendation + decision.criterion)
     if not decision.likeness or size > _BATCH_CHARACTERS or decision.committee or _has_opinions(decision):
         return decision
-    similar = [one for one in still_open(tx) if one.batch and one.id != decision.id and _sort(one) == _sort(decision)]
-    batch = [one for one in similar if one.batch == similar[-1].batch]
+
+    def similar(found: list[Decision]) -> list[Decision]:
+        return [one for one in found if one.id != decision.id and _sort(one) == _sort(decision)]
+
+    latest = similar(tx.all(_LAST_BATCHED, decider=decision.decider, level=decision.level, topic=decision.topic))
+    batch = similar(open_with(tx, "batch", latest[0].batch)) if latest else []
     has_room = 0 < len(batch) < _BATCH_MOST and tx.now - batch[0].asked_at < _BATCH_WITHIN
     return change(tx, decision, batch=batch[0].batch if has_room else decision.id)
 
@@ -200,6 +223,20 @@ def of_task(tx: Tx, task: int) -> list[Decision]:
 
 def still_open(tx: Tx) -> list[Decision]:
     return sorted(tx.all(_OPEN), key=_number)
+
+
+def open_with(tx: Tx, column: Literal["kind", "waiter", "batch"], value: str | int) -> list[Decision]:
+    """Hundreds may wait for the CEO, and making each into a Decision is what takes the time."""
+    return sorted(tx.all(_OPEN_BY[column], **{str(column): value}), key=_number)
+
+
+def open_below_ceo(tx: Tx) -> list[Decision]:
+    return sorted(tx.all(_NOT_WITH_CEO), key=_number)
+
+
+def tally(tx: Tx) -> list[tuple[Decision, int]]:
+    """The open ones, grouped by all that says which person they wait for: one of each group, and its size."""
+    return [(get(tx, first), count) for first, count in tx.all(_TALLY)]
 
 
 def everything(tx: Tx) -> list[Decision]:

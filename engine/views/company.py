@@ -86,13 +86,27 @@ def waiting_for(tx: Tx, person: Actor) -> Waiting:
     org = roster.load(tx)
     top = deciders.top_level(org)
     possible = [one for one in decisions.still_open(tx) if decisions.may_decide(person, one, top)]
-    hers = {one.id for one in possible if person.id in deciders.addressees(org, one.decider) and not one.pending}
-    blocked = _stuck(tx, org) if person.may("approve") else []
+    hers = {one.id for one in possible if _is_put_to(org, person, one)}
+    blocked = _stuck(tx, org, person)
     return Waiting(org, [d for d in possible if d.id in hers], [d for d in possible if d.id not in hers], blocked)
 
 
-def _stuck(tx: Tx, org: Org) -> list[Task]:
+def waiting_count(tx: Tx, person: Actor) -> int:
+    """The count of `waiting_for`, without reading each decision."""
+    org = roster.load(tx)
+    top = deciders.top_level(org)
+    possible = ((one, count) for one, count in decisions.tally(tx) if decisions.may_decide(person, one, top))
+    return sum(count for one, count in possible if _is_put_to(org, person, one)) + len(_stuck(tx, org, person))
+
+
+def _is_put_to(org: Org, person: Actor, decision: Decision) -> bool:
+    return person.id in deciders.addressees(org, decision.decider) and not decision.pending
+
+
+def _stuck(tx: Tx, org: Org, reader: Actor) -> list[Task]:
     """Blocked tasks, and those that rest with a person. Neither is found by reading every open task."""
+    if not reader.may("approve"):
+        return []
     resting = (work.open_of(tx, person.id) for person in org.people)
     return _oldest_first(tasks.latest(tx, "blocked", _EVERY), *resting)
 

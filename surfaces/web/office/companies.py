@@ -44,5 +44,5 @@ def _entry(tx: Tx, company_id: str, member: str) -> Entry:
     actor = (org := roster.load(tx)).actor(member)
     today = totals.get(tx, ceilings.period("day", tx.now, org.zone), COMPANY)
     may_found = housekeeping.check_administrator(tx, actor) is None
-    waiting = company.waiting_for(tx, actor).count
+    waiting = company.waiting_count(tx, actor)
     return Entry(home_of(company_id), org, actor, waiting, len(runs.live(tx)), today, may_found)

@@ -77,13 +77,12 @@ class Visit:
     def _frame(self, tx: Tx) -> Values:
         """What the layout needs, and so what every template has."""
         actor = self.actor(tx)
-        waiting = company_views.waiting_for(tx, actor)
         return {
             "base": self.base,
-            "org": waiting.org,
+            "org": roster.load(tx),
             "actor": actor,
             "now": tx.now,
-            "waiting": waiting,
+            "needs_you": company_views.waiting_count(tx, actor),
             "stamp": stamp(tx),
         }
 

@@ -31,6 +31,7 @@ async def inbox(visit: Seated) -> Response:
     def load(tx: Tx) -> Values:
         view = company.waiting_for(tx, visit.actor(tx))
         return {
+            "waiting": view,
             "decisions": [(one, decision_card(tx, one)) for one in view.decisions[:_MOST_WAITING]],
             "blocked": [(one, task_cards.blocked(one)) for one in view.blocked[:_MOST_WAITING]],
             "with_others": [(one, decision_card(tx, one)) for one in view.with_others[:_MOST_WAITING]],
