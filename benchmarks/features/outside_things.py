@@ -143,7 +143,8 @@ class AllThings(Things):
     async def mail(self, count):
         """Returns the number of the last ticket to come, once it is time to look at the mailbox."""
         await self.open_desk()
-        post, words = await self.mailbox(), self.count["brief"]
+        await waiting.until(lambda: self.read(lambda tx: tickets.desk(tx).marks))  # Its first look is over.
+        post, words, last = await self.mailbox(), self.count["brief"], await self.last("ticket") + count
         letters = [letter(self.text(words), f"c{n}@client.test", self.text(4)) for n in range(count)]
 
         def deliver():
@@ -153,7 +154,6 @@ class AllThings(Things):
                     imap.append("INBOX", None, post.now(), one.as_bytes(policy=SMTP))
 
         await asyncio.to_thread(deliver)
-        last = await self.last("ticket") + count
         self.company.clock.advance(seconds=61)
         self.company.db.signals.rescan()  # Or the desk would notice the time only at its next glance.
         return last
