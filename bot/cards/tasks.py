@@ -169,8 +169,9 @@ def many_blocked(org: Org, tasks: Sequence[Task], total: int) -> Card:
 
 
 def digest(key: str, tasks: Sequence[int], counts: Mapping[State, int], results: File | None) -> Card:
+    span = " to ".join(f"#{one}" for one in dict.fromkeys([tasks[0], tasks[-1]]))
     blocks = [
-        Block(f"{counted(len(tasks), 'more task')}, #{tasks[0]} to #{tasks[-1]}", "title"),
+        Block(f"{counted(len(tasks), 'more task')}, {span}", "title"),
         Block("\n".join(f"{heading}: {counts[state]}" for state, heading in HEADINGS.items() if state in counts)),
         Block("Their results are attached." if results else "Their results will be attached here.", "quiet"),
     ]

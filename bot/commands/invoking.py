@@ -65,7 +65,8 @@ def _unclear(
 ) -> Card | Refusal:
     typed, label = shorten(given[field], 60), command.fields[field].label.lower()
     offered = fitting or choices
-    listed = ", ".join(list(offered.values())[:MOST_BUTTONS]) + (", …" if len(offered) > MOST_BUTTONS else "")
+    listed = ", ".join(list(offered.values())[:MOST_BUTTONS])
+    listed += f" and {len(offered) - MOST_BUTTONS} more" if len(offered) > MOST_BUTTONS else ""
     if fitting:
         text = f"“{typed}” could be {listed}. Which do you mean?"
     else:

@@ -161,3 +161,10 @@ async def test_a_slow_command_that_breaks_still_answers(telegram, monkeypatch, c
     monkeypatch.setattr("engine.runtime.probe.check_model", None)
     await reply(c, "/health", "I could not finish that")
     caplog.clear()
+
+
+async def test_a_long_list_of_choices_says_how_many_it_leaves_out(telegram):
+    c = await telegram.start()
+    for number in range(11):
+        await c.do(f"/hire Writer{number} writer")
+    assert (await c.do("/task Zebedee sing")).message.endswith(" and 2 more.")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.cards import tasks as task_cards
 from bot.cards.card import say
 from bot.outbox import queue
 from bot.outbox.queue import Address, Rank
@@ -186,3 +187,7 @@ async def test_a_burst_becomes_a_digest_that_holds_every_result(telegram, env):
     assert f"Done: {count - 6}" in digest.text
     assert all(f"Result of {number:03}." in everything for number in range(count))
     assert len(ours(c.chat)) < 20
+
+
+def test_a_digest_of_one_task_names_it_once():
+    assert task_cards.digest("key", [7], {"todo": 1}, None).blocks[0].text == "1 more task, #7"
