@@ -24,6 +24,8 @@ from tests.money.support import assert_books_balance, spent
 from tests.month import audit
 from tests.month.agency import AGENTS, SECRETS, TEAMS, VICES, Page, Staff, agency
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("STAFFROOM_TEST_SEEDS", "1"))
 ZONE = ZoneInfo("Europe/Lisbon")
 FIRST = date(2100, 3, 1)

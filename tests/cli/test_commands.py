@@ -18,6 +18,8 @@ from tests.harness.company import ACME
 from tests.harness.process import installed
 from tests.harness.scripts import ask, report, write
 
+pytestmark = pytest.mark.slow
+
 NASTY = "\x1b[2J\x1b]0;title\x07[bold]x[/bold]\x9b\u202e"
 LADDER = """
 levels:

@@ -8,6 +8,8 @@ from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def staffroom(tmp_path):

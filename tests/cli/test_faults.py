@@ -6,6 +6,7 @@ import sys
 import time
 from urllib.parse import quote
 
+import pytest
 from sqlalchemy import make_url
 
 from store.tables import metadata
@@ -15,6 +16,8 @@ from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 from tests.harness.scripts import Held, report, write
+
+pytestmark = pytest.mark.slow
 
 PASSWORD = "made-up/pass@word"
 
@@ -99,7 +102,8 @@ async def test_no_secret_is_left_anywhere_when_every_call_fails_under_debug_logg
         await process.stop()
 
         places = {table: str(await staffroom.sql(f"SELECT * FROM {table}")) for table in metadata.tables}
-        places |= {str(path): path.read_text(errors="replace") for path in staffroom.home.folder.iterdir()}
+        files = [path for path in staffroom.home.folder.rglob("*") if path.is_file()]
+        places |= {str(path): path.read_text(errors="replace") for path in files}
         places |= {"printed": str([one.out + one.err for one in staffroom.processes]), "health": str(health)}
         places |= {"chat": str([(one.messages, one.toasts) for one in staffroom.chats])}
 

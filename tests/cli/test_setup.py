@@ -16,6 +16,8 @@ from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 from tests.terminal.typist import at_terminal
 
+pytestmark = pytest.mark.slow
+
 UNSET = ("STAFFROOM_MODEL", "OPENAI_API_KEY", "SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "TELEGRAM_BOT_TOKEN")
 
 

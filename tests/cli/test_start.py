@@ -15,6 +15,8 @@ from surfaces.app.settings import Settings, SetupError
 from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 
+pytestmark = pytest.mark.slow
+
 NO_MODEL = {"STAFFROOM_MODEL": None, "OPENAI_API_KEY": None}
 
 

@@ -17,6 +17,8 @@ from tests.fakes.slack_link import signed
 from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 
+pytestmark = pytest.mark.slow
+
 CHALLENGE = json.dumps({"type": "url_verification", "challenge": "abc"})
 
 

@@ -15,6 +15,8 @@ from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 from tests.harness.scripts import Held, accept, call, heard, reject, report, write
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "shop.py": "def price():\n    return 4\n",
     "test_shop.py": "import unittest, shop\n\nclass T(unittest.TestCase):\n"

@@ -10,6 +10,8 @@ import pytest
 from benchmarks.chaos import checks, commits
 from benchmarks.chaos.mortal import Point
 
+pytestmark = pytest.mark.slow
+
 EFFECT = "issue of job 1"
 
 

@@ -21,6 +21,8 @@ from tests.harness.company import PATIENCE
 from tests.harness.scripts import ask, assign, call, heard, report, say
 from tests.money.support import assert_books_balance
 
+pytestmark = pytest.mark.slow
+
 MONDAY = datetime(2099, 6, 1, tzinfo=ZoneInfo("Europe/Lisbon"))
 """The first of a month, so that monthly routines run too."""
 JOBS = ("welcome note", "list of questions", "one-page plan", "checklist", "summary of the week")

@@ -12,6 +12,8 @@ from tests.harness.company import spec
 from tests.harness.process import installed
 from tests.harness.scripts import Held, call
 
+pytestmark = pytest.mark.slow
+
 CUT = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = user AND pid != pg_backend_pid()"
 
 

@@ -15,6 +15,8 @@ from tests.fakes.telegram import FakeTelegram
 from tests.harness.process import installed
 from tests.harness.scripts import Held, heard, say, write
 
+pytestmark = pytest.mark.slow
+
 
 async def test_the_chats_outlive_a_killed_holder_a_frozen_one_and_a_restart_of_postgres(tmp_path, own_postgres):
     slack, telegram = chats = FakeSlack(), FakeTelegram(flood=False)

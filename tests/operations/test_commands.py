@@ -13,6 +13,8 @@ from surfaces.cli import backups
 from tests.harness.fixtures import postgres_database
 from tests.harness.process import installed
 
+pytestmark = pytest.mark.slow
+
 
 async def test_back_up_while_it_runs_then_restore_and_audit(env, tmp_path):
     async with installed(env) as staffroom:

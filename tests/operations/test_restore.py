@@ -17,6 +17,8 @@ from tests.harness.scripts import Held
 from tests.marketing import support as marketing
 from tests.operations.support import back_up, faults, on_a_new_machine, on_both, restore, sending
 
+pytestmark = pytest.mark.slow
+
 
 async def test_it_comes_up_paused_and_asks_its_open_approval_again(companies):
     c = await companies("telegram")

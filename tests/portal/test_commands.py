@@ -3,9 +3,12 @@
 import asyncio
 
 import aiohttp
+import pytest
 
 from surfaces.app import api_file
 from tests.harness.process import installed
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_start_with_no_chat_says_how_to_get_in_and_the_cli_keeps_tokens(tmp_path):

@@ -6,6 +6,8 @@ from tests.harness.process import installed
 from tests.harness.scripts import Held, report
 from tests.terminal.typist import at_terminal
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def staffroom(tmp_path):

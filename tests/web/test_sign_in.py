@@ -1,5 +1,9 @@
+import pytest
+
 from engine.connectors.browser import chromium
 from tests.harness.process import installed
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_person_can_make_one_member_s_browser_forget_and_needs_a_terminal_to_sign_it_in(company):
