@@ -89,6 +89,19 @@ async def test_an_upload_goes_on_from_the_byte_that_youtube_has_after_a_restart_
     assert c.youtube.received == len(VIDEO)
 
 
+async def test_a_process_that_lost_an_upload_does_not_save_its_own_session_for_it(channel):
+    c = channel
+    c.youtube.faults["POST /upload/youtube/v3/videos"] = [thaw := asyncio.Event()]
+    await queued(c, upload(), files={"demo.mp4": CLIP})
+    await c.until(lambda: c.youtube.waiting)
+    secrets = await c.sql("SELECT count(*) FROM secrets")
+    await c.sql(f"UPDATE posts SET owner = 1, try_at = try_at + {10**12}")
+    thaw.set()
+    await c.until(lambda: not c.install.kit.drain.is_busy)
+    assert await c.sql("SELECT count(*) FROM secrets") == secrets
+    assert c.youtube.received == 0
+
+
 async def test_an_upload_whose_session_has_ended_starts_again_and_survives_a_refused_thumbnail(channel):
     c = channel
     c.youtube.faults = {CHUNKS: [503, 404], "POST /upload/youtube/v3/thumbnails/set": [403]}

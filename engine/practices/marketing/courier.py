@@ -137,7 +137,12 @@ class Courier:
                     raise
                 await self._db.write(self._company, vault.forget, name)
         session = await channel.begin_upload(post.draft.title or "", post.draft.text, len(data))
-        await self._db.write(self._company, keeper.put, name, session)
+
+        def keep(tx: Tx) -> None:
+            if dispatch.is_ours(tx, post):  # Or a process that was frozen would replace its successor's.
+                keeper.put(tx, name, session)
+
+        await self._db.write(self._company, keep)
         return session, 0
 
     async def _publish(self, post: Post, account: Account) -> tuple[str, str] | Refusal | None:

@@ -70,7 +70,7 @@ def take(tx: Tx, owner: int) -> Turn:
 def may_go_on(tx: Tx, post: Post) -> bool:
     """Sending takes a while, in which someone may pause, or the laptop's lid may close."""
     org = roster.load(tx)
-    return _is_ours(tx, post) and not (_is_paused(org, post) or _is_stale(tx, post) or _forbidden(tx, org, post))
+    return is_ours(tx, post) and not (_is_paused(org, post) or _is_stale(tx, post) or _forbidden(tx, org, post))
 
 
 def fire(tx: Tx, post: Post) -> bool:
@@ -82,7 +82,7 @@ def fire(tx: Tx, post: Post) -> bool:
 
 def end(tx: Tx, post: Post, outcome: str | Refusal, note: str = "") -> None:
     """`outcome` is its id at the network. Any refusal but UNKNOWN promises that this try published nothing."""
-    if not _is_ours(tx, post):
+    if not is_ours(tx, post):
         return
     if isinstance(outcome, str):
         vault.forget(tx, post.session)
@@ -99,11 +99,11 @@ def end(tx: Tx, post: Post, outcome: str | Refusal, note: str = "") -> None:
 
 def look_later(tx: Tx, post: Post) -> None:
     """It may have gone out. A network takes a moment to list a new post."""
-    if _is_ours(tx, post):
+    if is_ours(tx, post):
         posts.change(tx, post, try_at=tx.now + RETRY)
 
 
-def _is_ours(tx: Tx, post: Post) -> bool:
+def is_ours(tx: Tx, post: Post) -> bool:
     current = posts.get(tx, post.id)
     return (current.state, current.owner) == ("sending", post.owner)
 
