@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from contextlib import asynccontextmanager
 
 import pytest
 from sqlalchemy.exc import IntegrityError
@@ -52,68 +53,66 @@ async def test_a_failed_write_leaves_no_row_number_signal_or_cached_org(db, acme
     assert heard.take() == {acme}
 
 
+@asynccontextmanager
+async def lined_up(db, company, *works):
+    """Yields their writes while they wait behind another, so that they will share a commit."""
+    begun, go_on = threading.Event(), threading.Event()
+    holding = asyncio.create_task(db.write(company, lambda _: (begun.set(), go_on.wait(5))))
+    await asyncio.to_thread(begun.wait)
+    writes = [asyncio.create_task(db.write(company, work)) for work in works]
+    await asyncio.sleep(0)
+    yield writes
+    go_on.set()
+    await asyncio.wait([holding, *writes])
+
+
 async def test_writes_that_share_a_commit_fail_alone(db, acme):
-    begun, lined_up, shared = threading.Event(), threading.Event(), set()
+    shared = set()
 
-    def hold(tx):
-        begun.set()
-        lined_up.wait(5)
+    def noting(name, then=lambda _: None):
+        def work(tx):
+            shared.add(tx)
+            receipts.add(tx, "", name)
+            house.put(tx, "last", name)
+            assert house.get(tx, "last") == name
+            then(tx)
 
-    def write(tx, name, then=lambda tx: None):
-        shared.add(tx)
-        receipts.add(tx, "", name)
-        house.put(tx, "last", name)
-        assert house.get(tx, "last") == name
-        then(tx)
+        return work
 
     def pause_and_fail(tx):
         organising.pause(tx, roster.load(tx).actor("ceo"), "company")
         raise ZeroDivisionError
 
-    holding = asyncio.create_task(db.write(acme, hold))
-    await asyncio.to_thread(begun.wait)
-    writes = [
-        asyncio.create_task(one)
-        for one in (
-            db.write(acme, write, "first"),
-            db.write(acme, write, "raises", pause_and_fail),
-            db.write(acme, write, "cancelled"),
-            db.write(acme, write, "refused", lambda tx: tx.insert(house.house, key="last", value="")),
-            db.write(acme, lambda tx: (house.get(tx, "last"), roster.load(tx).paused)),
-            db.write(acme, write, "last"),
-        )
-    ]
-    await asyncio.sleep(0)
-    writes[2].cancel()
-    lined_up.set()
-    _, _, raises, _, refused, seen, _ = await asyncio.gather(holding, *writes, return_exceptions=True)
+    async with lined_up(
+        db,
+        acme,
+        noting("first"),
+        noting("raises", pause_and_fail),
+        noting("cancelled"),
+        noting("refused", lambda tx: tx.insert(house.house, key="last", value="")),
+        lambda tx: (house.get(tx, "last"), roster.load(tx).paused),
+        noting("last"),
+    ) as (_, raises, cancelled, refused, seen, _):
+        cancelled.cancel()
     assert len(shared) == 1
-    assert isinstance(raises, ZeroDivisionError)
-    assert isinstance(refused, db.engine.dialect.loaded_dbapi.IntegrityError)
-    assert seen == ("first", frozenset())
+    assert isinstance(raises.exception(), ZeroDivisionError)
+    assert isinstance(refused.exception(), db.engine.dialect.loaded_dbapi.IntegrityError)
+    assert seen.result() == ("first", frozenset())
     assert [(one.id, one.kind) for one in await db.read(acme, receipts.after, 1, 9)] == [(2, "first"), (3, "last")]
 
 
 async def test_when_a_shared_commit_is_lost_every_write_in_it_says_so(db, acme):
+    def note(tx):
+        receipts.add(tx, "", "test")
+
     def lose(tx):
         tx._cursor.execute("ROLLBACK", {})  # As SQLite may when its disk is full.
         raise db.failures("database or disk is full")
 
-    lined_up = threading.Event()
-    holding = asyncio.create_task(db.write(acme, lambda _: lined_up.wait(5)))
-    writes = asyncio.gather(
-        *(db.write(acme, one) for one in (_note, lose, _note)),
-        return_exceptions=True,
-    )
-    await asyncio.sleep(0)
-    lined_up.set()
-    await asyncio.gather(holding, return_exceptions=True)
-    assert [str(one) for one in await writes] == ["database or disk is full"] * 3
+    async with lined_up(db, acme, note, lose, note) as writes:
+        pass
+    assert [str(one.exception()) for one in writes] == ["database or disk is full"] * 3
     assert await db.read(acme, receipts.after, 1, 9) == []
-
-
-def _note(tx):
-    receipts.add(tx, "", "test")
 
 
 async def test_a_read_sees_one_moment(db, acme):
