@@ -30,7 +30,9 @@ class Job:
         """On the event loop, once its transaction has ended."""
         if self.answer.cancelled():
             return
-        if self.error:
+        if isinstance(self.error, StopIteration):  # A future refuses to hold one.
+            self.answer.set_exception(RuntimeError("A transaction raised StopIteration."))
+        elif self.error:
             self.answer.set_exception(self.error)
         else:
             self.answer.set_result(self.result)
@@ -57,12 +59,16 @@ class Line:
             yield batch
 
 
-def run(tx: Tx, batch: Sequence[Job]) -> None:
-    """A job that raises is undone by itself. If this raises, the whole transaction is lost."""
+def run(tx: Tx, batch: Sequence[Job], *, has_rivals: bool) -> int:
+    """Returns how many ran. A job that raises is undone by itself. If this raises, the whole transaction is lost.
+
+    Each job takes its locks in a safe order, but two in a row may not. So where other transactions run beside this
+    one, it ends with the first job that locks more than its company.
+    """
     if len(batch) == 1:
         batch[0].result = batch[0].work(tx)
-        return
-    for job in batch:
+        return 1
+    for ran, job in enumerate(batch, 1):
         try:
             with tx.savepoint():
                 job.result = job.work(tx)
@@ -70,3 +76,6 @@ def run(tx: Tx, batch: Sequence[Job]) -> None:
             if tx.is_lost:
                 raise
             job.error = error
+        if has_rivals and tx.holds_more:
+            return ran
+    return len(batch)

@@ -150,29 +150,30 @@ class Database(ABC):
             self._serve(company, batch, writes=True)
 
     def _serve(self, company: str, jobs: Sequence[Job], writes: bool) -> None:
-        if not (batch := [job for job in jobs if not job.answer.cancelled()]):
-            return
-        signals: Set[tuple[Topic, str]] = frozenset()
-        try:
-            signals = self._transact(company, batch, writes)
-        except BaseException as error:
-            for job in batch:
-                job.error = error
-        batch[0].answer.get_loop().call_soon_threadsafe(self._tell, batch, signals)
+        while batch := [job for job in jobs if not job.answer.cancelled()]:
+            try:
+                ran, signals = self._transact(company, batch, writes)
+            except BaseException as error:
+                ran, signals = len(batch), frozenset()
+                for job in batch:
+                    job.error = error
+            batch[0].answer.get_loop().call_soon_threadsafe(self._tell, batch[:ran], signals)
+            jobs = batch[ran:]
 
     def _tell(self, batch: Sequence[Job], signals: Set[tuple[Topic, str]]) -> None:
         self.signals.publish(signals)
         for job in batch:
             job.tell()
 
-    def _transact(self, company: str, batch: Sequence[Job], writes: bool) -> Set[tuple[Topic, str]]:
+    def _transact(self, company: str, batch: Sequence[Job], writes: bool) -> tuple[int, Set[tuple[Topic, str]]]:
+        """Returns how many of the jobs it committed, and their signals."""
         connection = self.engine.raw_connection()
         try:
             tx = Tx(self._begin(connection, writes=writes), self.engine.dialect, self.clock, writes=writes)
             tx.sees_who_lives = self._sees_who_lives
             if company:
                 tx.enter(company)
-            batches.run(tx, batch)
+            ran = batches.run(tx, batch, has_rivals=self.is_shared)
             tx.flush()
             if tx.signals:
                 self._announce(tx)
@@ -185,4 +186,4 @@ class Database(ABC):
             raise self.failures(cause_of(error)) from error
         finally:
             connection.close()  # The pool rolls back.
-        return tx.signals
+        return ran, tx.signals

@@ -20,22 +20,26 @@ def get(tx: Tx, key: str) -> Any:
 
 def lock(tx: Tx, key: str) -> Any:
     """Read a value and hold it until the commit. Always after the company's lock, so that two never cross."""
-    return tx.first(_LOCK, key=key)
+    found = tx.all(_LOCK, key=key)
+    tx.holds_more |= bool(found)
+    return found[0] if found else None
 
 
 def ensure(tx: Tx, key: str, value: Any) -> None:
     """Give it a first value, so that there is a row to lock."""
+    tx.holds_more = True
     tx.insert_new(house, key=key, value=value)
 
 
 def put(tx: Tx, key: str, value: Any) -> None:
+    tx.holds_more = True
     tx.put(house, key=key, value=value)
 
 
 def remove(tx: Tx, key: str) -> None:
-    tx.delete(house, key=key)
+    tx.holds_more |= bool(tx.delete(house, key=key))
 
 
 def remove_all(tx: Tx, start: str) -> None:
     """Every value whose key starts so."""
-    tx.run(_REMOVE_ALL, start=start)
+    tx.holds_more |= bool(tx.run(_REMOVE_ALL, start=start))

@@ -58,6 +58,8 @@ class Tx:
         self.signals: set[tuple[Topic, str]] = set()
         self.is_lost = False
         """The database has given it up, as it may when its disk fills or its connection breaks."""
+        self.holds_more = False
+        """It has locked what is not its company's alone: a row of the house, or another company."""
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -83,6 +85,7 @@ class Tx:
     def enter(self, company: str) -> None:
         self.flush()
         self._kept.clear()
+        self.holds_more |= self.company not in ("", company)
         self.company = company
         head = self.one(_LOCK_HEAD if self._writes else _READ_HEAD)
         counters, self.org_stamp, seconds = head

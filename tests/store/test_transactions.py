@@ -67,14 +67,15 @@ async def lined_up(db, company, *works):
 
 
 async def test_writes_that_share_a_commit_fail_alone(db, acme):
-    shared = set()
+    shared, ceo = set(), (await db.read(acme, roster.load)).actor("ceo")
+    await db.write(acme, assigning.assign, ceo, assigning.Brief("maya", Contract("Write it.")))
+    before = await db.read(acme, lambda tx: tx.last("receipt"))
 
     def noting(name, then=lambda _: None):
         def work(tx):
             shared.add(tx)
-            receipts.add(tx, "", name)
-            house.put(tx, "last", name)
-            assert house.get(tx, "last") == name
+            tasks.change(tx, ceo, tasks.get(tx, 1), name, title=name)
+            assert tasks.get(tx, 1).title == name
             then(tx)
 
         return work
@@ -89,8 +90,8 @@ async def test_writes_that_share_a_commit_fail_alone(db, acme):
         noting("first"),
         noting("raises", pause_and_fail),
         noting("cancelled"),
-        noting("refused", lambda tx: tx.insert(house.house, key="last", value="")),
-        lambda tx: (house.get(tx, "last"), roster.load(tx).paused),
+        noting("refused", lambda tx: tasks.add(tx, ceo, tasks.get(tx, 1))),
+        lambda tx: (tasks.get(tx, 1).title, roster.load(tx).paused),
         noting("last"),
     ) as (_, raises, cancelled, refused, seen, _):
         cancelled.cancel()
@@ -98,7 +99,8 @@ async def test_writes_that_share_a_commit_fail_alone(db, acme):
     assert isinstance(raises.exception(), ZeroDivisionError)
     assert isinstance(refused.exception(), db.engine.dialect.loaded_dbapi.IntegrityError)
     assert seen.result() == ("first", frozenset())
-    assert [(one.id, one.kind) for one in await db.read(acme, receipts.after, 1, 9)] == [(2, "first"), (3, "last")]
+    kept = await db.read(acme, receipts.after, before, 9)
+    assert [(one.id - before, one.kind) for one in kept] == [(1, "task.first"), (2, "task.last")]
 
 
 async def test_when_a_shared_commit_is_lost_every_write_in_it_says_so(db, acme):
@@ -113,6 +115,32 @@ async def test_when_a_shared_commit_is_lost_every_write_in_it_says_so(db, acme):
         pass
     assert [str(one.exception()) for one in writes] == ["database or disk is full"] * 3
     assert await db.read(acme, receipts.after, 1, 9) == []
+
+
+async def test_a_write_that_runs_off_an_iterator_strands_nobody(db, acme):
+    async with asyncio.timeout(5), lined_up(db, acme, lambda _: next(iter(())), lambda _: "fine") as (broken, fine):
+        pass
+    assert "StopIteration" in str(broken.exception())
+    assert fine.result() == "fine"
+
+
+@on_postgres
+async def test_shared_commits_of_two_companies_do_not_deadlock(db, acme):
+    """One reserves and then notes a rate limit, and the other does the same the other way round."""
+    other = await db.write(HOUSE, lambda tx: organising.found(tx, spec(name="Other")) and tx.company)
+    await db.write(HOUSE, lambda tx: [house.put(tx, key, key) for key in ("limit", "throttle")])
+    both = threading.Barrier(2, timeout=5)
+
+    def crossing(first, then):
+        return lambda tx: (house.lock(tx, first), both.wait())[0], lambda tx: house.lock(tx, then)
+
+    async def locked(company, *keys):
+        async with lined_up(db, company, *crossing(*keys)) as writes:
+            pass
+        return [one.result() for one in writes]
+
+    found = await asyncio.gather(locked(acme, "limit", "throttle"), locked(other, "throttle", "limit"))
+    assert found == [["limit", "throttle"], ["throttle", "limit"]]
 
 
 async def test_a_read_sees_one_moment(db, acme):
