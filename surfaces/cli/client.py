@@ -30,13 +30,13 @@ class Client:
         self._access = access
 
     @classmethod
-    def running(cls, home: Home) -> Self | None:
+    def running(cls, home: Home, patience: float = _PATIENCE_TO_GREET) -> Self | None:
         """None also when, after a crash, another program has taken the port."""
         if (access := api_file.read(home)) is None:
             return None
         client = cls(access)
         try:
-            _, answer = client._exchange("GET", "/api/ping", None, _PATIENCE_TO_GREET)
+            _, answer = client._exchange("GET", "/api/ping", None, patience)
         except (OSError, HTTPException):
             return None
         return client if access.instance.encode() in answer else None

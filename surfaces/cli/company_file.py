@@ -16,8 +16,8 @@ def review(path: str, *, convert: bool = False) -> Any:
     if isinstance(content := sources.read(path), Refusal):
         raise SetupError(content.message)
     body = {"content": content, "source": clean(path), "convert": convert}
-    if reach.is_brief(body) and (client := reach.helper()):
-        return client.post("/api/check", body)
+    if reviewed := reach.as_a_favour("/api/check", body):
+        return reviewed
     from surfaces.cli import parsing
 
     return parsing.review(parsing.parse(content, path), convert=convert)

@@ -1,13 +1,14 @@
 """Put a request to the install, whether or not it is running."""
 
-from contextlib import suppress
 from typing import Any
 
 from surfaces.app.home import Home
 from surfaces.app.refusals import NO_COMPANY
+from surfaces.app.settings import SetupError
 from surfaces.cli.client import Client, Refused, encoded, within
 
 _BRIEF_BYTES = 200_000
+_PATIENCE_FOR_A_FAVOUR = 2
 
 
 def call(method: str, path: str, company: str | None, body: object = None) -> Any:
@@ -42,8 +43,12 @@ def is_brief(body: object) -> bool:
     return len(encoded(body) or b"") <= _BRIEF_BYTES
 
 
-def helper() -> Client | None:
-    """The running install, for work that needs none, and so must not fail over a home folder that cannot be read."""
-    with suppress(OSError):
-        return Client.running(Home.of())
-    return None
+def as_a_favour(path: str, body: object) -> Any:
+    """Post work that needs no install to the running one. None if it is absent, frozen or stopping. Raises Refused."""
+    try:
+        client = Client.running(Home.of(), _PATIENCE_FOR_A_FAVOUR) if is_brief(body) else None
+        return client and client.post(path, body)
+    except Refused:
+        raise
+    except (OSError, SetupError):
+        return None

@@ -216,6 +216,7 @@ async def test_the_quick_commands_import_nothing_heavy_and_say_what_they_would_a
         return loaded, (process.status, process.out, re.sub(r"import time:.*\n", "", process.err))
 
     running, said = await staffroom.start(), {}
+    await staffroom.api("GET", "/api/ping")  # `check` does not wait for an API that is still loading.
     for line in ("apply good.yaml", "do /org", "doctor", *either_way):
         loaded, said[line] = await run(line)
         assert loaded & {"argparse", "asyncio", "bot", "fastapi", "pydantic", "ruamel", "sqlalchemy"} == {"argparse"}
