@@ -16,6 +16,7 @@ from datetime import timedelta
 from benchmarks.chaos import jobs
 from engine.actions import accounts
 from engine.org import roster
+from store import batches
 from store.clock import Clock
 from surfaces.app import logs
 from surfaces.app.install import Install
@@ -105,6 +106,7 @@ def _arm(db, point, trail):
 
 def live(env, clock, account, point):
     """The first life founds the company. With no `point` it lives until it is killed."""
+    batches.MOST = 1  # Which writes share a commit is chance. Apart, they give every state that they could together.
     logs.to_file(settings := Settings.load(env))
     asyncio.run(serve(settings, clock, account, point))
 
