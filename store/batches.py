@@ -7,8 +7,7 @@ disk once. Nothing waits for a batch to fill: a lone write goes at once.
 import asyncio
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,18 +44,14 @@ class Line:
         self.waiting: deque[Job] = deque()
         self._turn = threading.Lock()
 
-    @contextmanager
-    def batch_with(self, job: Job) -> Iterator[list[Job]]:
-        """The next jobs, or none if this one has gone with an earlier batch. One thread has a batch at a time."""
-        if job.is_taken:
-            yield []
-            return
-        with self._turn:
-            batch: list[Job] = []
-            for _ in range(0 if job.is_taken else min(MOST, len(self.waiting))):
-                batch.append(self.waiting.popleft())
-                batch[-1].is_taken = True
-            yield batch
+    def serve_through(self, job: Job, serve: Callable[[list[Job]], None]) -> None:
+        """Serve batches until this job has been in one, as it may have already. One thread has a batch at a time."""
+        while not job.is_taken:
+            with self._turn:
+                batch = [self.waiting.popleft() for _ in range(0 if job.is_taken else min(MOST, len(self.waiting)))]
+                for one in batch:
+                    one.is_taken = True
+                serve(batch)
 
 
 def run(tx: Tx, batch: Sequence[Job], *, has_rivals: bool) -> int:

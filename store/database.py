@@ -140,14 +140,10 @@ class Database(ABC):
         job = Job(work, asyncio.get_running_loop().create_future())
         if writes and company:
             (line := self._lines[company]).waiting.append(job)
-            self._writers.submit(self._serve_line, company, line, job)
+            self._writers.submit(line.serve_through, job, lambda batch: self._serve(company, batch, writes))
         else:
             (self._writers if writes else self._readers).submit(self._serve, company, [job], writes)
         return job.answer
-
-    def _serve_line(self, company: str, line: Line, job: Job) -> None:
-        with line.batch_with(job) as batch:
-            self._serve(company, batch, writes=True)
 
     def _serve(self, company: str, jobs: Sequence[Job], writes: bool) -> None:
         while batch := [job for job in jobs if not job.answer.cancelled()]:

@@ -131,6 +131,9 @@ def _alike(name, found, usual):
 
 async def _sweep(every, **where):
     unharmed, slots, outcomes = await tell(**where), asyncio.Semaphore(_AT_ONCE), Counter()
+    if wrong := differences(unharmed, unharmed):
+        print("The story goes wrong with no crash:", *wrong, sep="\n  ")
+        return False
 
     async def crash_at(point):
         async with slots:

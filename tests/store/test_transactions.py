@@ -13,7 +13,7 @@ from engine.practices.finance import orders
 from engine.work import artifacts, tasks
 from engine.work.artifacts import Review
 from engine.work.contracts import Contract
-from store import blobs, house, receipts
+from store import batches, blobs, house, receipts
 from store.database import HOUSE
 from store.errors import StoreError
 from store.tables.product import shop_orders
@@ -141,6 +141,15 @@ async def test_shared_commits_of_two_companies_do_not_deadlock(db, acme):
 
     found = await asyncio.gather(locked(acme, "limit", "throttle"), locked(other, "throttle", "limit"))
     assert found == [["limit", "throttle"], ["throttle", "limit"]]
+
+
+def test_a_write_further_back_than_one_batch_is_not_left_waiting():
+    line, served = batches.Line(), []
+    line.waiting += (jobs := [batches.Job(print, None, result=n) for n in range(batches.MOST + 2)])
+    for job in reversed(jobs):
+        line.serve_through(job, served.append)
+        assert job.is_taken
+    assert served == [jobs[:-2], jobs[-2:]]
 
 
 async def test_a_read_sees_one_moment(db, acme):
