@@ -47,10 +47,12 @@ async def test_a_routine_hears_nothing_from_before_it_listened_or_from_another_p
 
 
 async def test_receipts_cost_nothing_here_while_no_routine_listens(c, monkeypatch):
+    looks, hear = [], triggers.hear
+    monkeypatch.setattr(triggers, "hear", lambda tx: looks.append(tx) or hear(tx))
     await c.start(with_routines({"schedule": "0 9 * * *"}))
+    await c.until(lambda: looks)  # It looks once at the start.
     await later(c, seconds=5)
-    looks = []
-    monkeypatch.setattr(triggers, "hear", looks.append)
+    looks.clear()
     await c.do("/task sam Call a client")
     await c.task(1, "done")
     await later(c, seconds=5)
